@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from datetime import tzinfo
 
-from weblog import days, formats, identity, rows, site
+from weblog import days, formats, identity, redaction, rows, site
 from weblog.enrich import networks, places, referrers, robots
 from weblog.events import EventRules
 from weblog.formats import plain
@@ -24,8 +24,9 @@ COLUMNS_IN = "raw_datestr source file file_offset line"
 COLUMNS_OUT = (
     "raw_datestr source file_name file_offset time_ms time_local"
     " ip user_name cookie_id host user_agent visitor_id bot_reason bot_name bot_class country region city logs_headers"
-    " method path query status section kind goals bytes_sent referrer referrer_host referrer_kind reason line"
-    " page site_search events role content_type fetch_dest network client_id response_ms"
+    " method path query status section kind goals bytes_sent referrer referrer_host referrer_kind redacted_referrer"
+    " reason line page site_search events role content_type fetch_dest redacted_path redacted_query"
+    " network client_id response_ms"
 )
 _BEFORE_REASON = "\t" * (COLUMNS_OUT.split().index("reason") - 4)
 _AFTER_LINE = "\t" * COLUMNS_OUT.split()[::-1].index("line")
@@ -50,7 +51,7 @@ def clean(
     plain_origins: Memo[str, str] = Memo(lambda part: came_from(plain.header(part)))
     targets: Memo[tuple[str, ...], Parts] = Memo(lambda fields: target(*fields))
     clients, origins = Memo(client), Memo(came_from)
-    current_file = None
+    redact, current_file = redaction.redactor(settings), None
     for row in lines:
         raw_datestr, source, file, offset, line = row.split("\t", 4)
         if file != current_file:
@@ -71,7 +72,7 @@ def clean(
         try:
             record = read(line)
         except formats.Reject as reject:
-            text = "" if settings.privacy.address_key else rows.visible(line[:LONGEST_REJECT])
+            text = "" if settings.privacy.address_key else redact(rows.visible(line[:LONGEST_REJECT]))
             yield f"{origin}\t{offset}\t{_BEFORE_REASON}{reject.reason}\t{text}{_AFTER_LINE}\n"
         else:
             ms, ip, user, cookie, host, method, url, status, size, referrer, agent, *logged = record[:13]
@@ -98,12 +99,8 @@ def _client_columns(
 ) -> Callable[[Client], Parts]:
     robot = robots.client_rule(settings.bots)
     place, network = places.locator(geo_database), networks.network_finder(asn_database)
-    key, visitor_fields = settings.privacy.address_key, sorted(set(settings.visits.visitor))
-    has_identities = not {"user_name", "cookie_id"}.isdisjoint(visitor_fields)
-
-    def visitor(subscriber: str, user: str, cookie: str, host: str, agent: str) -> str:
-        who = {"ip": subscriber, "user_name": user, "cookie_id": cookie, "host": host, "user_agent": agent}
-        return identity.visitor_id([who[name] for name in visitor_fields], subscriber, agent)
+    key, visitor = settings.privacy.address_key, identity.visitor_rule(settings)
+    has_identities = not {"user_name", "cookie_id"}.isdisjoint(settings.visits.visitor)
 
     def columns(client: Client) -> Parts:
         ip, user, cookie, host, agent, has_agent, has_referrer = client
@@ -119,20 +116,23 @@ def _client_columns(
 
 def _target_columns(settings: Settings) -> Callable[..., Parts]:
     classifier, pages, event_rules = Classifier(settings), PageRules(settings), EventRules(settings)
+    redact = redaction.redactor(settings)
 
     def columns(
         method: str, url: str, status: str, content_type: str = "", fetch_dest: str = "", fetch_purpose: str = ""
     ) -> Parts:
         path, _, query = url.partition("?")
+        safe_path, safe_query = redact(path), query and redact(query)
+        redacted = f"{safe_path if safe_path != path else ''}\t{safe_query if safe_query != query else ''}"
         kind, role = classifier.kind_and_role(method, url, status, content_type, fetch_dest, fetch_purpose)
         if kind == "asset" and not settings.events:
             return (
-                f"{method}\t{path}\t{query}\t{status}\t{pages.section(path)}\tasset\t",
-                f"\t\t\t{role}\t{content_type}\t{fetch_dest}",
+                f"{method}\t{path}\t{query}\t{status}\t{pages.section(safe_path)}\tasset\t",
+                f"\t\t\t{role}\t{content_type}\t{fetch_dest}\t{redacted}",
             )
-        page = "" if kind == "asset" else pages.page(path, query)
+        page = "" if kind == "asset" else pages.page(safe_path, safe_query)
         may_be_page = kind == "page" or role in ("route", "prefetch")
-        search = pages.site_search(query) if may_be_page else ""
+        search = pages.site_search(safe_query) if may_be_page else ""
         goals = pages.goals(path, page) if settings.goals and may_be_page else []
         events = event_rules.matching(method, url, status) if settings.events else []
         reached = (
@@ -140,16 +140,21 @@ def _target_columns(settings: Settings) -> Callable[..., Parts]:
         )
         named = ",".join(f"{name}={value}" for name, value, _ in events) if events else ""
         return (
-            f"{method}\t{path}\t{query}\t{status}\t{pages.section(path)}\t{kind}\t{reached}",
-            f"{page}\t{search}\t{named}\t{role}\t{content_type}\t{fetch_dest}",
+            f"{method}\t{path}\t{query}\t{status}\t{pages.section(safe_path)}\t{kind}\t{reached}",
+            f"{page}\t{search}\t{named}\t{role}\t{content_type}\t{fetch_dest}\t{redacted}",
         )
 
     return columns
 
 
 def _referrer_columns(settings: Settings) -> Callable[[str], str]:
-    origin = referrers.origin_finder(settings)
-    return lambda referrer: "\t".join((referrer, *origin(referrer)))
+    origin, redact = referrers.origin_finder(settings), redaction.redactor(settings)
+
+    def columns(referrer: str) -> str:
+        safe = redact(referrer)
+        return "\t".join((referrer, *origin(safe), safe if safe != referrer else ""))
+
+    return columns
 
 
 if __name__ == "__main__":

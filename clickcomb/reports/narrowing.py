@@ -104,12 +104,16 @@ def _asks_for_pages(test: exp.Expr) -> bool:
 
 def _days_read(tests: list[exp.Expr], days: DayRange) -> DayRange:
     """So that what a filter joins in is read for these days alone. Any other way to ask for days reads them all."""
-    first, last = f"DATE '{days.first}'", f"DATE '{days.last}'"
-    forms = {last: days, f"DATE_ADD({last}, 1)": DayRange(days.first, shift(days.last, 1))}
+    first, last = f"'{days.first}'", f"'{days.last}'"
+    forms = {
+        f"{first} AND {last}": days,
+        f"DATE {first} AND DATE {last}": days,
+        f"{first} AND CAST(DATE_ADD(DATE {last}, 1) AS STRING)": DayRange(days.first, shift(days.last, 1)),
+    }
     for test in tests:
         if isinstance(test, exp.Between) and test.this.name.lower() == "datestr":
-            for high, read in forms.items():
-                (known,) = parser.parse(f"datestr BETWEEN {first} AND {high}")
+            for bounds, read in forms.items():
+                (known,) = parser.parse(f"datestr BETWEEN {bounds}")
                 if all(test.args[end] == known.args[end] for end in ("low", "high")):
                     return read
     return EVERY_DAY

@@ -135,7 +135,7 @@ def _scan(
     relation = source.relation or source.table
     for name, day in days.variables().items():
         relation = relation.replace(f"${{hivevar:{name}}}", day)
-    conditions = [f"datestr BETWEEN DATE '{days.first}' AND DATE '{days.last}'"] if days != EVERY_DAY else []
+    conditions = [f"datestr BETWEEN '{days.first}' AND '{days.last}'"] if days != EVERY_DAY else []
     conditions += [source.where] if source.where else []
     conditions += filters.all_of(chosen, lambda each: filters.test(each, source.value(each.dimension)))
     selected = ", ".join(name if sql == name else f"{sql} AS {name}" for name, sql in values.items())

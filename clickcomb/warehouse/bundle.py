@@ -15,7 +15,7 @@ from ..weblog import site
 from .settings import Config, zone_rules
 
 LIBRARIES = ("crawleruseragents", "maxminddb", "ua_parser", "ua_parser_builtins")
-_SUFFIXES = {".py", ".json", ".txt"}
+_SUFFIXES = {".py", ".json", ".txt", ".bin"}
 
 
 class Bundle:

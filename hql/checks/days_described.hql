@@ -28,8 +28,9 @@ WITH counted AS (
 SELECT datestr, table_name, SUM(expected) AS expected_rows, SUM(present) AS present_rows
 FROM counted
 WHERE
-  datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
-  AND datestr >= DATE '${hivevar:first_open_day}'
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
+  AND datestr >= CAST(DATE '${hivevar:first_open_day}' AS STRING)
 GROUP BY datestr, table_name
 HAVING COUNT(expected) = COUNT(*) AND SUM(expected) != SUM(present)
 ORDER BY datestr, table_name;

@@ -5,24 +5,26 @@
 WITH counted AS (
   SELECT datestr, source, COUNT(*) AS raw_lines, 0 AS outcomes, 0 AS in_ledger
   FROM ods_weblog
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   GROUP BY datestr, source
   UNION ALL
   SELECT raw_datestr AS datestr, source, 0 AS raw_lines, COUNT(*) AS outcomes, 0 AS in_ledger
   FROM dwd_request
   WHERE
-    raw_datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
-    AND datestr >= DATE '${hivevar:first_open_day}'
+    raw_datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND datestr >= CAST(DATE '${hivevar:first_open_day}' AS STRING)
   GROUP BY raw_datestr, source
   UNION ALL
   SELECT datestr, source, 0 AS raw_lines, COUNT(*) AS outcomes, 0 AS in_ledger
   FROM dwd_reject
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
   GROUP BY datestr, source
   UNION ALL
   SELECT datestr, source, 0 AS raw_lines, 0 AS outcomes, SUM(line_count) AS in_ledger
   FROM dwd_ledger
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
   GROUP BY datestr, source
 ),
 

@@ -5,16 +5,18 @@
 WITH pages AS (
   SELECT datestr, 1 AS requested, 0 AS viewed
   FROM dwd_request
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND kind = 'page'
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND kind = 'page'
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   UNION ALL
   SELECT datestr, 0 AS requested, 1 AS viewed
   FROM dw_pageview
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND opened_line IS NULL
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND opened_line IS NULL
 )
 
 SELECT datestr, SUM(requested) AS page_requests, SUM(viewed) AS pageviews
 FROM pages
-WHERE datestr >= DATE '${hivevar:first_open_day}'
+WHERE datestr >= CAST(DATE '${hivevar:first_open_day}' AS STRING)
 GROUP BY datestr
 HAVING SUM(requested) != SUM(viewed)
 ORDER BY datestr;

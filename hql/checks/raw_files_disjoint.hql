@@ -7,7 +7,9 @@ WITH requests AS (
     time_ms, visitor_id, path, query, status, bytes_sent, file_offset,
     CONCAT('datestr=', raw_datestr, '/source=', source, '/', file_name) AS raw_file
   FROM dwd_request
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 ),
 
 compared AS (

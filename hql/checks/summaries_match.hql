@@ -26,7 +26,9 @@ WITH counted AS (
 totals AS (
   SELECT datestr, summary, SUM(in_detail) AS in_detail, SUM(in_summary) AS in_summary
   FROM counted
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   GROUP BY datestr, summary
 ),
 
@@ -39,5 +41,5 @@ SELECT datestr, summary, in_detail, in_summary
 FROM running
 WHERE
   in_detail != in_summary
-  AND (datestr >= DATE '${hivevar:first_open_day}' OR (summary = 'dws_visit' AND detail_so_far > 0))
+  AND (datestr >= CAST(DATE '${hivevar:first_open_day}' AS STRING) OR (summary = 'dws_visit' AND detail_so_far > 0))
 ORDER BY datestr, summary;

@@ -7,22 +7,24 @@ WITH viewed AS (
     visit_id,
     MIN(datestr) AS datestr, MIN(step) AS first_step, COUNT(*) AS pageviews, COUNT(IF(is_bot, 1, NULL)) AS by_robots
   FROM dw_pageview
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE_ADD(DATE '${hivevar:last_day}', 1)
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND CAST(DATE_ADD(DATE '${hivevar:last_day}', 1) AS STRING)
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   GROUP BY visit_id
 ),
 
 begun AS (
   SELECT visit_id, datestr, pageviews, by_robots
   FROM viewed
-  WHERE first_step = 1 AND datestr <= DATE '${hivevar:last_day}'
+  WHERE first_step = 1 AND datestr <= '${hivevar:last_day}'
 ),
 
 visits AS (
   SELECT visit_id, datestr, pageviews, is_bot
   FROM dw_visit
   WHERE
-    datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
-    AND datestr >= DATE '${hivevar:first_open_day}'
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND datestr >= CAST(DATE '${hivevar:first_open_day}' AS STRING)
 )
 
 SELECT

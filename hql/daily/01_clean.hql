@@ -20,13 +20,15 @@ FROM (
       bot_reason STRING, bot_name STRING, bot_class STRING, country STRING, region STRING, city STRING,
       logs_headers BOOLEAN, method STRING, path STRING, query STRING, status INT, section STRING, kind STRING,
       goals STRING, bytes_sent BIGINT, referrer STRING, referrer_host STRING, referrer_kind STRING,
-      reason STRING, line STRING,
+      redacted_referrer STRING, reason STRING, line STRING,
       page STRING, site_search STRING, events STRING, role STRING, content_type STRING, fetch_dest STRING,
-      network STRING, client_id STRING, response_ms BIGINT
+      redacted_path STRING, redacted_query STRING, network STRING, client_id STRING, response_ms BIGINT
     )
     ROW FORMAT DELIMITED FIELDS TERMINATED BY '\t' NULL DEFINED AS ''
   FROM ods_weblog
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 ) AS cleaned
 
 INSERT OVERWRITE TABLE dwd_request PARTITION (datestr, raw_datestr, source)
@@ -35,6 +37,7 @@ SELECT
   referrer, user_agent, section, kind, goals, referrer_host, referrer_kind, bot_reason, bot_name, bot_class,
   country, region, city, logs_headers, file_name, file_offset,
   page, response_ms, content_type, site_search, events, fetch_dest, role, network, client_id,
+  redacted_path, redacted_query, redacted_referrer,
   SUBSTR(time_local, 1, 10) AS datestr, raw_datestr, source
 WHERE time_local >= CAST(DATE '${hivevar:first_open_day}' AS STRING)
 

@@ -18,14 +18,15 @@ FROM (
   SELECT raw_datestr, source, file_name, datestr AS request_datestr, kind, CAST(NULL AS STRING) AS reason, time_ms
   FROM dwd_request
   WHERE
-    raw_datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
-    AND datestr >= DATE '${hivevar:first_open_day}'
+    raw_datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
+    AND datestr >= CAST(DATE '${hivevar:first_open_day}' AS STRING)
   UNION ALL
   SELECT
     datestr AS raw_datestr, source, file_name,
     CAST(NULL AS STRING) AS request_datestr, CAST(NULL AS STRING) AS kind, reason, CAST(NULL AS BIGINT) AS time_ms
   FROM dwd_reject
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
 ) AS outcomes
 GROUP BY raw_datestr, source, file_name, request_datestr, kind, reason
 DISTRIBUTE BY datestr;  -- the table is small, so this keeps it to one file a partition

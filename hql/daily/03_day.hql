@@ -26,7 +26,9 @@ WITH visitors AS (
     COUNT(IF(kind = 'page' AND referrer_kind = 'search' AND logs_headers, 1, NULL)) AS searches,
     COUNT(IF(kind = 'page' AND path != '/' AND INSTR(referrer, path) = 0, 1, NULL)) AS links
   FROM dwd_request
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   GROUP BY datestr, visitor_id
 ),
 
@@ -64,7 +66,9 @@ FROM neighbours;
 WITH asset_referrers AS (
   SELECT datestr, IF(kind = 'asset', referrer_host, NULL) AS referrer_host, COUNT(*) AS requests
   FROM dwd_request
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND kind IN ('page', 'asset')
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND kind IN ('page', 'asset')
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   GROUP BY datestr, IF(kind = 'asset', referrer_host, NULL)
 ),
 
@@ -92,7 +96,7 @@ browsers AS (
     COUNT(IF(is_reader, 1, NULL)) AS readers,
     COUNT(IF(is_reader AND has_assets, 1, NULL)) AS readers_with_assets
   FROM dwd_visitor
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND passes_for_browser
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND passes_for_browser
   GROUP BY datestr
 )
 

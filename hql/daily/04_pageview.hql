@@ -20,9 +20,11 @@ SET hive.exec.reducers.bytes.per.reducer=4000000000;
 -- noqa: disable=PRS
 WITH nearby AS (
   SELECT
-    visitor_id, time_ms, datestr, kind, role, method, status, path, page, query, events, referrer, referrer_host, host,
+    visitor_id, time_ms, datestr, kind, role, method, status, page, events, referrer_host, host,
     user_agent, user_name, bot_reason, network, logs_headers, time_local, ip, section, bot_name, bot_class, cookie_id,
     bytes_sent, goals, country, region, city, response_ms, site_search, file_name, file_offset, source, raw_datestr,
+    COALESCE(redacted_path, path) AS path, COALESCE(redacted_query, query) AS query,
+    COALESCE(redacted_referrer, referrer) AS referrer,
     IF(content_type IS NOT NULL AND fetch_dest IS NULL, TRUE, NULL) AS lacks_fetch_dest,
     IF(
       client_id IS NOT NULL OR role IS NOT NULL,
@@ -30,7 +32,8 @@ WITH nearby AS (
     ) AS line_id
   FROM dwd_request
   WHERE
-    datestr BETWEEN DATE_SUB(DATE '${hivevar:first_day}', 1) AND DATE_ADD(DATE '${hivevar:last_day}', 1)
+    datestr BETWEEN CAST(DATE_SUB(DATE '${hivevar:first_day}', 1) AS STRING)
+    AND CAST(DATE_ADD(DATE '${hivevar:last_day}', 1) AS STRING)
     AND (kind IN ('page', 'redirect') OR events IS NOT NULL OR role IN ('route', 'prefetch') OR fetch_dest IS NOT NULL)
 ),
 
@@ -47,7 +50,8 @@ links AS (
       CONCAT(raw_datestr, '/', source, '/', file_name, '/', CAST(file_offset AS STRING)) AS line_id
     FROM dwd_request
     WHERE
-      datestr BETWEEN DATE_SUB(DATE '${hivevar:first_day}', 1) AND DATE_ADD(DATE '${hivevar:last_day}', 1)
+      datestr BETWEEN CAST(DATE_SUB(DATE '${hivevar:first_day}', 1) AS STRING)
+      AND CAST(DATE_ADD(DATE '${hivevar:last_day}', 1) AS STRING)
       AND client_id IS NOT NULL
     DISTRIBUTE BY client_id
     SORT BY client_id, time_ms, file_name, file_offset, source, raw_datestr
@@ -84,7 +88,9 @@ visitors AS (
       IF(is_in_fleet, 'fleet', NULL)
     ) AS signs
   FROM dwd_visitor
-  WHERE datestr BETWEEN DATE_SUB(DATE '${hivevar:first_day}', 7) AND DATE_ADD(DATE '${hivevar:last_day}', 1)
+  WHERE
+    datestr BETWEEN CAST(DATE_SUB(DATE '${hivevar:first_day}', 7) AS STRING)
+    AND CAST(DATE_ADD(DATE '${hivevar:last_day}', 1) AS STRING)
   WINDOW last_week AS (
     PARTITION BY visitor_id ORDER BY DATEDIFF(datestr, '1970-01-01') RANGE BETWEEN 6 PRECEDING AND CURRENT ROW
   )
@@ -104,7 +110,9 @@ days AS (
       IF(renderers_with_fetch_dest * 2 > renderers, 'site_fetch_headers', NULL)
     ) AS signs
   FROM dwd_day
-  WHERE datestr BETWEEN DATE_SUB(DATE '${hivevar:first_day}', 7) AND DATE_ADD(DATE '${hivevar:last_day}', 1)
+  WHERE
+    datestr BETWEEN CAST(DATE_SUB(DATE '${hivevar:first_day}', 7) AS STRING)
+    AND CAST(DATE_ADD(DATE '${hivevar:last_day}', 1) AS STRING)
   WINDOW last_week AS (ORDER BY DATEDIFF(datestr, '1970-01-01') RANGE BETWEEN 6 PRECEDING AND CURRENT ROW)
 ),
 
@@ -128,7 +136,7 @@ placed AS (
     response_ms, site_search
   )
     ROW FORMAT DELIMITED FIELDS TERMINATED BY '\t' NULL DEFINED AS ''
-    USING '${hivevar:python} ${hivevar:bundle} find_visits.py --requests'
+    USING '${hivevar:python} ${hivevar:bundle} find_visits.py'
     AS (
       visit_id STRING, bot_reason STRING, evidence STRING, is_confirmed BOOLEAN,
       step INT, stay_seconds INT, is_exit BOOLEAN, previous_path STRING, next_path STRING,
@@ -156,10 +164,10 @@ SELECT
   user_name, cookie_id, user_agent, host, status, bytes_sent, goals, country, region, city,
   page, response_ms, site_search, evidence, is_confirmed, redirect_query, redirect_referrer,
   IF(kind = 'page', NULL, line_id) AS opened_line, datestr
-WHERE event IS NULL AND datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+WHERE event IS NULL AND datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
 
 INSERT OVERWRITE TABLE dw_event PARTITION (datestr)
 SELECT
   event, visit_id, visitor_id, time_ms, time_local, value, bot_reason IS NOT NULL AS is_bot,
   event_page AS page, step, path, is_goal, datestr
-WHERE event IS NOT NULL AND datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}';
+WHERE event IS NOT NULL AND datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}';

@@ -15,7 +15,9 @@ WITH entries AS (
     bot_name, bot_class, country, region, city, user_name, cookie_id, host, page, evidence, is_confirmed, datestr,
     COALESCE(redirect_query, query) AS arrival_query, COALESCE(redirect_referrer, referrer) AS arrival_referrer
   FROM dw_pageview
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND step = 1
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND step = 1
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 ),
 
 endings AS (
@@ -31,7 +33,7 @@ endings AS (
     MIN(cookie_id) AS any_cookie_id,
     CONCAT_WS(',', COLLECT_SET(goals)) AS goals
   FROM dw_pageview
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE_ADD(DATE '${hivevar:last_day}', 1)
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND CAST(DATE_ADD(DATE '${hivevar:last_day}', 1) AS STRING)
   GROUP BY visit_id
 ),
 
@@ -39,7 +41,7 @@ event_goals AS (
   SELECT visit_id, CONCAT_WS(',', COLLECT_SET(event)) AS goals
   FROM dw_event
   WHERE
-    datestr BETWEEN DATE '${hivevar:first_day}' AND DATE_ADD(DATE '${hivevar:last_day}', 1)
+    datestr BETWEEN '${hivevar:first_day}' AND CAST(DATE_ADD(DATE '${hivevar:last_day}', 1) AS STRING)
     AND is_goal AND visit_id IS NOT NULL
   GROUP BY visit_id
 ),
@@ -47,7 +49,7 @@ event_goals AS (
 days AS (
   SELECT datestr, site_host
   FROM dwd_day
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
 ),
 
 visits AS (

@@ -13,7 +13,9 @@ SELECT
   IF(is_bot OR is_confirmed, NULL, NULLIF(REGEXP_EXTRACT(evidence, '([a-z]+_not_logged)', 1), '')) AS doubt,
   datestr
 FROM dw_visit
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}';
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}';  -- fails if a day is not set
 
 -- The linter cannot parse WITH before a statement that has several inserts.
 -- noqa: disable=PRS
@@ -21,7 +23,9 @@ WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
 WITH robots AS (
   SELECT datestr, visitor_id, MIN(bot_reason) AS bot_reason
   FROM dw_pageview
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   GROUP BY datestr, visitor_id
   HAVING COUNT(bot_reason) = COUNT(*)
 ),
@@ -29,19 +33,19 @@ WITH robots AS (
 opened AS (
   SELECT time_local, opened_line, step > 0 AS is_opened
   FROM dw_pageview
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND opened_line IS NOT NULL
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND opened_line IS NOT NULL
 ),
 
 others AS (
   SELECT
-    datestr, visitor_id, time_local, kind, path, page, section, status, referrer, bytes_sent,
-    bot_reason, bot_name, bot_class,
+    datestr, visitor_id, time_local, kind, page, section, status, bytes_sent, bot_reason, bot_name, bot_class,
+    COALESCE(redacted_path, path) AS path, COALESCE(redacted_referrer, referrer) AS referrer,
     IF(
       role IN ('route', 'prefetch'),
       CONCAT(raw_datestr, '/', source, '/', file_name, '/', CAST(file_offset AS STRING)), NULL
     ) AS line_id
   FROM dwd_request
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND kind != 'page'
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND kind != 'page'
 ),
 
 requests AS (
@@ -49,7 +53,7 @@ requests AS (
     datestr, time_local, 'page' AS kind, path, page, section, status, referrer, bytes_sent,
     bot_reason, bot_name, bot_class, step = 1 AS is_entry, is_exit, stay_seconds
   FROM dw_pageview
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
   UNION ALL
   SELECT
     others.datestr, others.time_local, others.kind, others.path, others.page, others.section, others.status,

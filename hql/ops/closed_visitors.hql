@@ -5,9 +5,9 @@
 WITH sightings AS (
   SELECT visitor_id, TRUE AS is_closed, TRUE AS is_visit, COALESCE(${hivevar:condition}, FALSE) AS is_theirs
   FROM dw_visit
-  WHERE datestr < DATE '${hivevar:first_open_day}'
+  WHERE datestr < CAST(DATE '${hivevar:first_open_day}' AS STRING)
   UNION ALL
-  SELECT visitor_id, datestr < DATE '${hivevar:first_open_day}' AS is_closed, FALSE AS is_visit, TRUE AS is_theirs
+  SELECT visitor_id, datestr < '${hivevar:first_open_day}' AS is_closed, FALSE AS is_visit, TRUE AS is_theirs
   FROM dwd_request
   WHERE (${hivevar:condition})
 )

@@ -3,5 +3,7 @@
 -- beeline -u "$URL" -f doubts.hql --hivevar first_day=2026-03-01 --hivevar last_day=2026-03-07
 SELECT doubt, COUNT(*) AS visits
 FROM dws_visit
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 GROUP BY doubt;

@@ -10,5 +10,6 @@ INSERT OVERWRITE TABLE ${hivevar:table} PARTITION (${hivevar:partition_keys})
 SELECT *  -- noqa: AM04
 FROM ${hivevar:table}
 WHERE
-  datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   AND NOT COALESCE(${hivevar:condition}, FALSE);

@@ -3,4 +3,6 @@
 -- beeline -u "$URL" -f ledger.hql --hivevar first_day=2026-03-01 --hivevar last_day=2026-03-07
 SELECT datestr, source, file_name, request_datestr, kind, reason, line_count
 FROM dwd_ledger
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}';
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}';  -- fails if a day is not set

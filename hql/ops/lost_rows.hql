@@ -6,17 +6,18 @@ FROM (
   SELECT raw_datestr, 1 AS line_count
   FROM dwd_request
   WHERE
-    raw_datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
-    AND datestr >= DATE '${hivevar:first_open_day}'
+    raw_datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
+    AND datestr >= CAST(DATE '${hivevar:first_open_day}' AS STRING)
   UNION ALL
   SELECT datestr AS raw_datestr, 1 AS line_count
   FROM dwd_reject
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
   UNION ALL
   SELECT datestr AS raw_datestr, -line_count AS line_count
   FROM dwd_ledger
   WHERE
-    datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
     AND (request_datestr IS NULL OR request_datestr >= '${hivevar:first_open_day}')
 ) AS counted
 GROUP BY raw_datestr

@@ -23,6 +23,8 @@ SELECT
   SUM(rejects + requests) AS `lines`, SUM(rejects) AS rejects, SUM(requests) AS requests,
   SUM(pageviews) AS pageviews, SUM(visits) AS visits, MAX(last_ms) AS last_ms
 FROM counted
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 GROUP BY datestr
 ORDER BY datestr;

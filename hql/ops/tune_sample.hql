@@ -6,7 +6,8 @@ SELECT
   file_name, file_offset
 FROM dwd_request
 WHERE
-  datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   AND visitor_id < '${hivevar:before_id}' AND bot_reason IS NULL
 ORDER BY visitor_id, time_ms, file_name, file_offset, source
 LIMIT ${hivevar:requests};  -- noqa: PRS

@@ -15,14 +15,16 @@ WITH ledger AS (
 fates AS (
   SELECT IF(reason = 'closed_day', '8', '1 2') AS steps, reason AS detail, line_count
   FROM ledger
-  WHERE last_datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND reason IS NOT NULL
+  WHERE
+    last_datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND reason IS NOT NULL
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   UNION ALL
   SELECT
     CASE WHEN kind != 'page' THEN '1 3 4' WHEN is_bot THEN '1 3 5 6' ELSE '1 3 5 7' END AS steps,
     IF(kind = 'page', bot_reason, kind) AS detail,
     requests AS line_count
   FROM dws_hour
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
 ),
 
 counted AS (

@@ -14,13 +14,15 @@ WITH touches AS (
       IF(history.channel = 'Direct', NULL, CONCAT(LPAD(CAST(history.start_ms AS STRING), 15, '0'), history.channel))
     ) OVER (PARTITION BY history.visitor_id ORDER BY history.start_ms, history.visit_id) AS last_touch
   FROM dw_visit AS history
-  WHERE history.datestr <= DATE '${hivevar:last_day}'
+  WHERE history.datestr <= '${hivevar:last_day}'
 ),
 
 converted AS (
   SELECT visit_id, channel
   FROM dw_visit
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot AND goals IS NOT NULL
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot AND goals IS NOT NULL
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 ),
 
 credits AS (

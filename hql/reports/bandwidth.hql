@@ -8,6 +8,8 @@ SELECT
   SUM(IF(is_bot, bytes_sent, 0)) AS bot_bytes_sent,
   SUM(IF(is_bot, requests, 0)) AS bot_requests
 FROM dws_hour
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 GROUP BY kind
 ORDER BY bytes_sent DESC, kind;

@@ -9,7 +9,9 @@ SELECT
   COUNT(DISTINCT bot_name) AS named_bots,
   MAX(time_local) AS last_fetched
 FROM dw_pageview
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND is_bot
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND is_bot
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 GROUP BY bot_class, COALESCE(page, path)
 ORDER BY pageviews DESC, bot_class, page
 LIMIT 50;

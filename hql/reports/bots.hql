@@ -39,7 +39,9 @@ SELECT
     WHEN 'no_referrer' THEN 'came by no link, among other signs'
   END AS explanation
 FROM dws_hour
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND is_bot
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND is_bot
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 GROUP BY bot_name, bot_class, bot_reason
 ORDER BY requests DESC, bot_name, bot_class, bot_reason
 LIMIT 50;

@@ -8,7 +8,9 @@ SELECT
   ROUND(AVG(IF(is_bounce, 1, 0)), 4) AS bounce_rate,
   ROUND(AVG(pageviews), 2) AS clicks_per_visit
 FROM dw_visit
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 GROUP BY browser
 ORDER BY visits DESC, browser
 LIMIT 50;

@@ -11,7 +11,8 @@ SELECT
   COUNT(goals) AS conversions
 FROM dw_visit
 WHERE
-  datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   AND COALESCE(utm_campaign, utm_source, utm_medium) IS NOT NULL
 GROUP BY
   COALESCE(LOWER(utm_campaign), '(none)'), COALESCE(LOWER(utm_source), '(none)'), COALESCE(LOWER(utm_medium), '(none)')

@@ -9,6 +9,8 @@ SELECT
   ROUND(AVG(duration_seconds), 1) AS mean_duration_seconds,
   ROUND(AVG(pageviews), 2) AS pages_per_visit
 FROM dw_visit
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 GROUP BY channel
 ORDER BY visits DESC, channel;

@@ -9,7 +9,7 @@ WITH days AS (
     history.visitor_id, history.datestr,
     DATE_SUB(history.datestr, PMOD(DATEDIFF(history.datestr, '1970-01-05'), 7)) AS monday
   FROM dws_visit AS history
-  WHERE history.datestr <= DATE '${hivevar:last_day}' AND NOT history.is_bot
+  WHERE history.datestr <= '${hivevar:last_day}' AND NOT history.is_bot
 ),
 
 first_days AS (
@@ -21,7 +21,9 @@ first_days AS (
 visitors AS (
   SELECT DISTINCT visitor_id, datestr
   FROM dws_visit
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 ),
 
 logged AS (
@@ -30,7 +32,8 @@ logged AS (
     -- A day is whole once the logs reach its last hour.
     MAX(DATE_SUB(history.datestr, IF(history.hour_of_day = 23, 0, 1))) AS last_whole_day
   FROM dws_hour AS history
-  WHERE history.datestr <= DATE_ADD(DATE '${hivevar:last_day}', 14)  -- not as far as the stray days of a wrong clock
+  -- Not as far as the stray days of a wrong clock.
+  WHERE history.datestr <= CAST(DATE_ADD(DATE '${hivevar:last_day}', 14) AS STRING)
 ),
 
 weeks AS (

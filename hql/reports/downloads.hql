@@ -7,7 +7,9 @@ SELECT
   SUM(IF(status = 200, requests, 0)) AS whole_requests,
   SUM(bytes_sent) AS bytes_sent
 FROM dws_url
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot AND kind = 'download'
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot AND kind = 'download'
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 GROUP BY path
 ORDER BY requests DESC, path
 LIMIT 50;

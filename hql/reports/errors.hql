@@ -5,7 +5,9 @@
 WITH links AS (
   SELECT COALESCE(path, '(none)') AS path, status, linked_from, SUM(requests) AS requests
   FROM dws_url
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot AND kind = 'error'
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot AND kind = 'error'
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   GROUP BY path, status, linked_from
 ),
 

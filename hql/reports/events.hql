@@ -8,7 +8,9 @@ SELECT
   COUNT(DISTINCT visit_id) AS visits,
   COALESCE(ROUND(SUM(value), 4), 0) AS event_value
 FROM dw_event
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 GROUP BY event
 ORDER BY events DESC, event
 LIMIT 50;

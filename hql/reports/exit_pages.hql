@@ -7,7 +7,9 @@ SELECT
   ROUND(COUNT(*) / SUM(COUNT(*)) OVER (), 4) AS share,
   ROUND(AVG(pageviews), 2) AS pages_per_visit
 FROM dw_visit
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 GROUP BY COALESCE(exit_page, exit_path)
 ORDER BY visits DESC, exit_path
 LIMIT 50;

@@ -6,7 +6,9 @@ SELECT
   SUM(IF(is_bot, 0, requests)) AS requests,
   SUM(IF(is_bot, requests, 0)) AS bot_requests
 FROM dws_url
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND kind = 'feed'
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND kind = 'feed'
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 GROUP BY path
 ORDER BY requests DESC, bot_requests DESC, path
 LIMIT 50;

@@ -6,7 +6,9 @@
 WITH outcomes AS (
   SELECT channel, goals, COUNT(*) AS visits, SUM(COUNT(*)) OVER (PARTITION BY channel) AS channel_visits
   FROM dw_visit
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   GROUP BY channel, goals
 )
 

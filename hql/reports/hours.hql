@@ -7,6 +7,8 @@ SELECT
   SUM(visits) AS visits,
   SUM(requests) AS pageviews
 FROM dws_hour
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot AND kind = 'page'
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot AND kind = 'page'
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 GROUP BY hour_of_day
 ORDER BY hour_of_day;

@@ -5,14 +5,16 @@
 WITH first_days AS (
   SELECT history.visitor_id, MIN(history.datestr) AS first_datestr
   FROM dws_visit AS history
-  WHERE history.datestr <= DATE '${hivevar:last_day}' AND NOT history.is_bot
+  WHERE history.datestr <= '${hivevar:last_day}' AND NOT history.is_bot
   GROUP BY history.visitor_id
 ),
 
 visitors AS (
   SELECT DISTINCT datestr, visitor_id
   FROM dws_visit
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 )
 
 SELECT

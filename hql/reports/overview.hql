@@ -13,6 +13,8 @@ SELECT
   PERCENTILE(duration_seconds, 0.5) AS median_duration_seconds,
   ROUND(AVG(pageviews), 2) AS pages_per_visit
 FROM dws_visit
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 GROUP BY datestr
 ORDER BY datestr;

@@ -10,7 +10,9 @@ WITH pages AS (
     SUM(exits) AS exits,
     SUM(stay_seconds) AS stay_seconds
   FROM dws_page
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   GROUP BY COALESCE(page, path)
 )
 

@@ -8,7 +8,8 @@ SELECT
   ROUND(AVG(pageviews), 2) AS pages_per_visit
 FROM dw_visit
 WHERE
-  datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   AND search_term IS NOT NULL
 GROUP BY search_term
 ORDER BY visits DESC, search_term

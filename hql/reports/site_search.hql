@@ -9,7 +9,8 @@ SELECT
   ROUND(AVG(IF(is_exit, 1, 0)), 4) AS exit_rate
 FROM dw_pageview
 WHERE
-  datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   AND site_search IS NOT NULL
 GROUP BY LOWER(site_search)
 ORDER BY pageviews DESC, site_search

@@ -9,7 +9,8 @@ SELECT
   COUNT(*) AS timed_views
 FROM dw_pageview
 WHERE
-  datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   AND response_ms IS NOT NULL
 GROUP BY page
 ORDER BY p95_response_ms DESC, page

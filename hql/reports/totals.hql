@@ -7,7 +7,9 @@ WITH visits AS (
     pageviews, duration_seconds, is_bounce,
     ROW_NUMBER() OVER (PARTITION BY visitor_id ORDER BY datestr) AS nth_visit
   FROM dws_visit
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 )
 
 SELECT

@@ -5,7 +5,9 @@
 WITH hours AS (
   SELECT PMOD(DATEDIFF(datestr, '1970-01-05'), 7) + 1 AS weekday, hour_of_day, visits, requests
   FROM dws_hour
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot AND kind = 'page'
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot AND kind = 'page'
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 )
 
 SELECT weekday, hour_of_day, SUM(visits) AS visits, SUM(requests) AS pageviews

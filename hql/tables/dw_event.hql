@@ -1,4 +1,7 @@
 -- One row is an event: a request that one of [events] matches.
+-- Kept: until purge --visits
+-- Personal: visit_id, visitor_id
+-- Redacted: page, path
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dw_event.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dw_event (
@@ -11,7 +14,7 @@ CREATE EXTERNAL TABLE IF NOT EXISTS dw_event (
   is_bot BOOLEAN COMMENT 'Whether a robot made the visit or, without a visit, the request',
   page STRING COMMENT 'The page on which it happened: the latest of the visit, which may be this request',
   step INT COMMENT 'The step of that page. 0 if the event led to the first page',
-  path STRING COMMENT 'The URL of its own request up to the question mark, as it was sent',
+  path STRING COMMENT 'The URL of its own request up to the question mark, as it was sent but for secrets',
   is_goal BOOLEAN COMMENT 'Whether it counts among the goals of the visit'
 )
 COMMENT 'One row is an event: a request that one of [events] matches.'

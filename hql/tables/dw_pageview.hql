@@ -1,4 +1,6 @@
 -- One row is a page that someone asked for or opened, placed in its visit.
+-- Kept: open days
+-- Personal: visit_id, visitor_id, ip, user_name, cookie_id
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dw_pageview.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dw_pageview (
@@ -8,7 +10,7 @@ CREATE EXTERNAL TABLE IF NOT EXISTS dw_pageview (
   time_ms BIGINT COMMENT 'When the server logged it, in epoch milliseconds',
   time_local STRING COMMENT 'The same as yyyy-MM-dd HH:mm:ss in the site zone',
   ip STRING COMMENT 'The client, after trusted proxies. A keyed hash where privacy.address_key is set',
-  path STRING COMMENT 'The URL up to its question mark, as it was sent',
+  path STRING COMMENT 'The URL up to its question mark, as it was sent but for secrets',
   query STRING COMMENT 'The URL after its question mark',
   section STRING COMMENT 'The first of [sections] that matches, or else the first path segment',
   referrer STRING COMMENT 'The Referer header',

@@ -1,5 +1,9 @@
 -- One row is a visit: the pages that one visitor saw without a long pause.
 -- Who and where come from its first page.
+-- Kept: until purge --visits
+-- Personal: visit_id, visitor_id, ip, user_name, cookie_id
+-- Redacted: entry_path, exit_path, entry_query, exit_query, entry_page, exit_page, referrer, search_term, utm_source,
+--   utm_medium, utm_campaign, utm_term, utm_content
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dw_visit.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dw_visit (

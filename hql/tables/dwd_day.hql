@@ -1,4 +1,5 @@
 -- One row is what the requests of a day say about the site.
+-- Kept: open days and their look-back
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dwd_day.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dwd_day (

@@ -1,4 +1,5 @@
 -- One row counts the lines of one raw file that met the same end on the same day.
+-- Kept: with its raw file
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dwd_ledger.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dwd_ledger (

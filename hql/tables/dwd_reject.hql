@@ -1,4 +1,5 @@
 -- One row is a raw line that is not a request.
+-- Kept: with its raw file
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dwd_reject.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dwd_reject (

@@ -1,4 +1,8 @@
 -- One row is a readable log line.
+-- Kept: open days and the one before
+-- Personal: visitor_id, ip, user_name, cookie_id, client_id as visitor_id
+-- Redacted: page, section, site_search, redacted_path from path, redacted_query from query,
+--   redacted_referrer from referrer
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dwd_request.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dwd_request (
@@ -38,7 +42,10 @@ CREATE EXTERNAL TABLE IF NOT EXISTS dwd_request (
   fetch_dest STRING COMMENT 'The Sec-Fetch-Dest header, where the format logs it',
   role STRING COMMENT 'probe, robots_txt, icon, route, prefetch or prerender, for the rules about visits',
   network STRING COMMENT 'cloudflare, private or, by bots.asn_database, hosting',
-  client_id STRING COMMENT 'Its visitor_id without its login and cookie, if visits.visitor has either'
+  client_id STRING COMMENT 'Its visitor_id without its login and cookie, if visits.visitor has either',
+  redacted_path STRING COMMENT 'The path without its secrets, as later tables have it. NULL if it has none',
+  redacted_query STRING COMMENT 'The same for the query',
+  redacted_referrer STRING COMMENT 'The same for the referrer'
 )
 COMMENT 'One row is a readable log line.'
 PARTITIONED BY (

@@ -1,5 +1,7 @@
 -- One row is what a visitor did on one day.
 -- The verdict on a visit looks back through this table, and not through the requests.
+-- Kept: open days and their look-back
+-- Personal: visitor_id
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dwd_visitor.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dwd_visitor (

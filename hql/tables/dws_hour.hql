@@ -1,4 +1,5 @@
 -- One row counts the requests of one kind in one hour, by people or by one robot.
+-- Kept: always
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dws_hour.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dws_hour (

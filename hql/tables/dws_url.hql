@@ -1,9 +1,11 @@
 -- One row counts the like requests of one day for a download, a feed or a URL that failed.
+-- Kept: always
+-- Redacted: path, linked_from, page
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dws_url.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dws_url (
   kind STRING COMMENT 'download, feed or error',
-  path STRING COMMENT 'The URL up to its question mark, as it was sent',
+  path STRING COMMENT 'The URL up to its question mark, as it was sent but for secrets',
   status INT COMMENT 'The HTTP status',
   linked_from STRING COMMENT 'For an error, the referrer without its query string, which could name a person',
   is_bot BOOLEAN COMMENT 'Whether robots made the requests',

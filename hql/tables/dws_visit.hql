@@ -1,5 +1,7 @@
 -- One row says that a visitor came on a day, and the size of that visit.
 -- Distinct visitors and medians cannot be added up from daily totals. These few columns give them for any range.
+-- Kept: always
+-- Personal: visitor_id
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dws_visit.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dws_visit (

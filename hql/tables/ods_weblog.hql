@@ -1,5 +1,6 @@
 -- One row is a raw log line.
 -- No line holds a line feed, so with that as the separator and the mark of NULL, every line stays whole.
+-- Kept: with its raw file
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f ods_weblog.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS ods_weblog (

@@ -37,7 +37,7 @@ def judged(pages, lasting_ms=None, site_hosts=(), **bots):
         time_ms = NOW_MS + lasting_ms * step // max(1, len(pages) - 1)
         page = PAGE._replace(**{"time_ms": str(time_ms), "path": f"/{step}", **given})
         lines.append("\t".join(page._replace(referrer_host=hosts.host_of(page.referrer))) + "\n")
-    first, *_ = find_visits.place_requests(lines, parse({"bots": bots, "site_hosts": list(site_hosts)}), UTC)
+    first, *_ = find_visits.find_visits(lines, parse({"bots": bots, "site_hosts": list(site_hosts)}), UTC)
     return dict(zip(visits.COLUMNS.split(), first.split("\t"), strict=False))
 
 

@@ -118,6 +118,6 @@ def test_a_dry_run_prints_hql_and_changes_nothing(site):
     done = site.run("run", "--dry-run")
     assert "new: ods_weblog/datestr=2024-03-09/source=flume/new.log" in done.stderr
     assert "INSERT OVERWRITE TABLE dw_visit" in done.stdout
-    assert "DATE '2024-03-09'" in done.stdout
+    assert "'2024-03-09'" in done.stdout
     assert "${" not in done.stdout
     assert site.files() == before

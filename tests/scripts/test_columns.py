@@ -26,8 +26,6 @@ def test_a_stage_and_its_script_agree(name):
     sent = [RENAMED[name].get(column.strip(), column.strip()) for column in sent.split(",")]
     received = [column.split()[0] for column in received.split(",")]
     columns_in, columns_out = script.COLUMNS_IN.split(), script.COLUMNS_OUT.split()
-    if name == "find_visits":
-        columns_in, columns_out = script.REQUEST_COLUMNS.split(), script.visits.COLUMNS.split()
     assert sent[: len(columns_in)] == columns_in
     assert received[: len(columns_out)] == columns_out
     passed_through = {"find_visits": len(sent) - request.ONLY_READ, "describe_visits": len(sent)}.get(name, 0)

@@ -6,15 +6,18 @@ import pytest
 
 import find_visits
 from support import ROOT
+from weblog.request import COLUMNS, ONLY_READ, Request
 from weblog.settings import Settings
+from weblog.visits import ROWS_IN_MEMORY
 
 
-def row(visitor, time_ms, rest="/"):
-    return f"{visitor}\t{time_ms}\t1970-01-01\t\t\t\t\t\ttrue\ttrue\t0\t0\tFirefox\t{rest}\n"
+def row(visitor, time_ms, path="/"):
+    return "\t".join(Request(visitor_id=visitor, time_ms=str(time_ms), datestr="1970-01-01", path=path, row="\n"))
 
 
 def visits(rows):
-    return [line.split("\t") for line in find_visits.find_visits(rows, Settings(), UTC)]
+    names = [*find_visits.COLUMNS_OUT.split(), *COLUMNS[ONLY_READ:]]
+    return [dict(zip(names, line.split("\t"), strict=False)) for line in find_visits.find_visits(rows, Settings(), UTC)]
 
 
 @pytest.mark.parametrize("rows", [[row("a", 2), row("a", 1)], [row("b", 1), row("a", 2)]], ids=["time", "visitor"])
@@ -27,12 +30,17 @@ def test_unsorted_input_fails(rows):
 
 def test_gaps_are_compared_in_milliseconds_and_stays_are_whole_seconds():
     found = visits([row("a", 0), row("a", 1_999), row("a", 1_801_999), row("a", 3_602_000)])
-    assert [(step, stay) for _, _, step, stay, *_ in found] == [("1", "1"), ("2", "1800"), ("3", "60"), ("1", "60")]
+    assert [(page["step"], page["stay_seconds"]) for page in found] == [
+        ("1", "1"),
+        ("2", "1800"),
+        ("3", "60"),
+        ("1", "60"),
+    ]
 
 
 def test_a_visit_too_long_for_memory_comes_out_whole_and_in_order():
-    pages = 2 * find_visits.ROWS_IN_MEMORY + 5
+    pages = 2 * ROWS_IN_MEMORY + 5
     found = visits(row("a", number * 1000, f"/é{number}") for number in range(pages))
-    assert [(line[2], line[-1]) for line in found] == [(str(n + 1), f"/é{n}\n") for n in range(pages)]
-    assert len({(line[0], line[1]) for line in found}) == 1
-    assert found[0][1] != ""
+    assert [(page["step"], page["path"]) for page in found] == [(str(n + 1), f"/é{n}") for n in range(pages)]
+    assert len({(page["visit_id"], page["bot_reason"]) for page in found}) == 1
+    assert found[0]["bot_reason"] != ""

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import hmac
+from collections.abc import Callable
 from socket import AF_INET6, inet_pton
+
+from .settings import Settings
 
 
 def _digest(text: str) -> str:
@@ -26,9 +29,19 @@ def subscriber(ip: str) -> str:
         return ip
 
 
-def visitor_id(chosen: list[str], ip: str, user_agent: str) -> str:
-    """From the values of the visits.visitor fields, or from address and agent where those are all empty."""
-    return _digest("\t".join(chosen) if any(chosen) else f"{ip}\n{user_agent}")
+def visitor_rule(settings: Settings) -> Callable[[str, str, str, str, str], str]:
+    """From the stored form of a subscriber, and a user, a cookie, a host and an agent, to a visitor_id.
+
+    It hashes the visits.visitor fields, or address and agent where those are all empty.
+    """
+    fields = sorted(set(settings.visits.visitor))
+
+    def visitor_id(ip: str, user: str, cookie: str, host: str, agent: str) -> str:
+        who = {"ip": ip, "user_name": user, "cookie_id": cookie, "host": host, "user_agent": agent}
+        chosen = [who[name] for name in fields]
+        return _digest("\t".join(chosen) if any(chosen) else f"{ip}\n{agent}")
+
+    return visitor_id
 
 
 def visit_id(visitor: str, start_ms: int) -> str:

@@ -125,6 +125,8 @@ class Referrer:
 @dataclass(frozen=True)
 class Privacy:
     address_key: str = ""
+    redact: bool = True
+    secret_keys: Strings = ()
 
 
 @dataclass(frozen=True)
@@ -179,6 +181,7 @@ def parse(given: Mapping[str, Any]) -> Settings:
     require_each("pages.fold", settings.pages.fold, "|".join(FOLDS), ", ".join(FOLDS))
     for key in ("keep_query", "search_keys"):
         require_each(f"pages.{key}", getattr(settings.pages, key), r"[^\s?&=]+", 'a query key alone, such as "p"')
+    require_each("privacy.secret_keys", settings.privacy.secret_keys, r"[\w.\[\]-]{1,64}", 'a query key, such as "pin"')
     require_each("pages.only", settings.pages.only, "/.*", 'a URL that begins with "/"')
     named = {f"{t}.{name}": globs for t in ("sections", "goals") for name, globs in getattr(settings, t).items()}
     named |= {f"pages.groups.{name}": globs for name, globs in settings.pages.groups.items()}

@@ -6,7 +6,9 @@ WITH hours AS (
     source, time_ms DIV 3600000 AS epoch_hour,
     COUNT(*) AS requests, MIN(time_local) AS first_local, MAX(time_local) AS last_local
   FROM dwd_request
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   GROUP BY source, time_ms DIV 3600000
 ),
 

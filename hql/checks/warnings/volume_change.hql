@@ -21,7 +21,8 @@ compared AS (
 SELECT datestr, requests, usual AS usual_requests
 FROM compared
 WHERE
-  datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}'
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
   AND days_before >= 2 AND (requests >= 100 OR usual >= 100)
   AND (requests > usual * 3 OR (requests * 3 < usual AND datestr < CURRENT_DATE))
 ORDER BY datestr;

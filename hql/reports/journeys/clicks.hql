@@ -8,5 +8,7 @@ SELECT
   IF(is_exit, NULL, stay_seconds) AS stay_seconds,
   referrer, time_ms
 FROM dw_pageview
-WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND ${hivevar:condition}
+WHERE
+  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND ${hivevar:condition}
+  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 ORDER BY time_ms, visit_id, step;

@@ -8,7 +8,9 @@
 WITH visits AS (
   SELECT visit_id
   FROM dw_visit
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 ),
 
 -- What happened, with digits that sort it: a page, and then its events by time.
@@ -17,14 +19,14 @@ actions AS (
     visit_id, page, path, query, section, CAST(NULL AS STRING) AS event,
     CONCAT(LPAD(CAST(step AS STRING), 10, '0'), '0') AS moment, '' AS nth
   FROM dw_pageview AS unfiltered  -- noqa: AL05
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE_ADD(DATE '${hivevar:last_day}', 1)
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND CAST(DATE_ADD(DATE '${hivevar:last_day}', 1) AS STRING)
   UNION ALL
   SELECT
     visit_id, NULL AS page, NULL AS path, NULL AS query, NULL AS section, event,
     CONCAT(LPAD(CAST(step AS STRING), 10, '0'), '1', LPAD(CAST(time_ms AS STRING), 15, '0')) AS moment,
     LPAD(CAST(ROW_NUMBER() OVER (PARTITION BY visit_id, event, time_ms ORDER BY step) AS STRING), 10, '0') AS nth
   FROM dw_event AS unfiltered  -- noqa: AL05
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE_ADD(DATE '${hivevar:last_day}', 1)
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND CAST(DATE_ADD(DATE '${hivevar:last_day}', 1) AS STRING)
 ),
 
 fitting AS (

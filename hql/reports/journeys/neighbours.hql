@@ -5,7 +5,9 @@
 WITH visits AS (
   SELECT visit_id
   FROM dw_visit
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 ),
 
 pages AS (
@@ -16,7 +18,7 @@ pages AS (
     LAG(COALESCE(page, path)) OVER (PARTITION BY visit_id ORDER BY step) AS previous,
     LEAD(COALESCE(page, path)) OVER (PARTITION BY visit_id ORDER BY step) AS subsequent
   FROM dw_pageview AS unfiltered  -- noqa: AL05
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE_ADD(DATE '${hivevar:last_day}', 1)
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND CAST(DATE_ADD(DATE '${hivevar:last_day}', 1) AS STRING)
 ),
 
 views AS (

@@ -5,7 +5,9 @@
 WITH visits AS (
   SELECT visit_id
   FROM dw_visit
-  WHERE datestr BETWEEN DATE '${hivevar:first_day}' AND DATE '${hivevar:last_day}' AND NOT is_bot
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
 ),
 
 views AS (
@@ -17,7 +19,7 @@ views AS (
     ) AS previous
   FROM dw_pageview AS unfiltered
   INNER JOIN visits ON unfiltered.visit_id = visits.visit_id
-  WHERE unfiltered.datestr BETWEEN DATE '${hivevar:first_day}' AND DATE_ADD(DATE '${hivevar:last_day}', 1)
+  WHERE unfiltered.datestr BETWEEN '${hivevar:first_day}' AND CAST(DATE_ADD(DATE '${hivevar:last_day}', 1) AS STRING)
 ),
 
 moves AS (
