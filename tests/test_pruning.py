@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from clickcomb.common.options import Options
-from clickcomb.engines.embedded import pruning
+from clickcomb.engines.embedded import scanning
 from clickcomb.warehouse import session
 from support import Site, line
 
@@ -17,7 +17,7 @@ FROM_PAIRS = "FROM dw_visit AS a {} JOIN dw_pageview AS b ON DATE_ADD(a.datestr,
 def month(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("month"))
     site.load(line(f"2024-03-{day:02} 12:00:00") for day in range(1, 31))
-    assert pruning.FEW_FOLDERS < 30
+    assert scanning.FEW_FOLDERS < 30
     return site
 
 

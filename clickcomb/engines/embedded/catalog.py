@@ -10,7 +10,7 @@ from ...common.errors import InputError
 from ...sql import tables
 from ...sql.tables import Table
 from ...storage.local import LocalStorage
-from .swapping import HOME
+from .atomic_commit import HOME
 
 
 class Catalog:

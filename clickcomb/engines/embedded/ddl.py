@@ -8,13 +8,14 @@ from ...common.errors import InputError
 from ...common.result import Stream
 from ...sql.tables import Table
 from . import dialect, writing
+from .atomic_commit import AtomicCommit
+from .binding import compile_query
 from .session import Session
-from .swapping import Swapper
 
 _HIVE_TYPES = {"INT128": "BIGINT", "UBIGINT": "BIGINT", "USER-DEFINED": "STRING"}
 
 
-def create(session: Session, swapper: Swapper, statement: exp.Create, hql: str) -> None:
+def create(session: Session, commits: AtomicCommit, statement: exp.Create, hql: str) -> None:
     """The catalog keeps the HQL as it was written."""
     target = statement.this.this if isinstance(statement.this, exp.Schema) else statement.this
     if statement.kind == "FUNCTION" and target.name.lower() in dialect.DECLARABLE:
@@ -39,8 +40,8 @@ def create(session: Session, swapper: Swapper, statement: exp.Create, hql: str) 
             raise InputError(f"syntax error: {name} needs AS SELECT, or for a table, columns with their types.")
     else:
         staged = session.scratch / "staged"
-        with swapper.reading(session.tables_read):
-            sql = session.compile(statement.expression.copy())
+        with commits.reading(session.tables_read):
+            sql = compile_query(session, statement.expression.copy())
             if name in session.tables_read:
                 raise InputError(f"the view {name} would read itself.")
             if statement.kind == "TABLE":
@@ -50,7 +51,7 @@ def create(session: Session, swapper: Swapper, statement: exp.Create, hql: str) 
         if statement.kind == "TABLE":
             if session.root.joinpath(name).exists():
                 raise InputError(f"the folder {session.root / name} is in the way of the table {name}.")
-            swapper.commit(staged, [])
+            commits.commit(staged, [])
     session.catalog.add(name, hql)
 
 
@@ -64,7 +65,7 @@ def _store_query(session: Session, name: str, sql: str, staged: Path) -> exp.Cre
     return exp.Create(kind="TABLE", this=exp.Schema(this=exp.to_table(name), expressions=columns))
 
 
-def drop(session: Session, swapper: Swapper, statement: exp.Drop) -> None:
+def drop(session: Session, commits: AtomicCommit, statement: exp.Drop) -> None:
     if statement.kind == "FUNCTION":
         return
     if statement.kind not in ("TABLE", "VIEW"):
@@ -75,7 +76,7 @@ def drop(session: Session, swapper: Swapper, statement: exp.Drop) -> None:
             if is_table != (statement.kind == "TABLE"):
                 raise InputError(f"{name} is not a {statement.kind.lower()}. Nothing was dropped.")
             session.catalog.drop(name)
-            swapper.commit(None, [name] if is_table else [])
+            commits.commit(None, [name] if is_table else [])
 
 
 def show(session: Session, what: list[str]) -> Stream:
@@ -96,7 +97,7 @@ def show(session: Session, what: list[str]) -> Stream:
 
 def describe(session: Session, target: exp.Expr) -> Stream:
     found = session.catalog.find(session.name_of(target))
-    types = found.types if isinstance(found, Table) else session.describe(session.compile(found.copy()))
+    types = found.types if isinstance(found, Table) else session.describe(compile_query(session, found.copy()))
     comments = found.comments if isinstance(found, Table) else {}
     rows = [[name, kind.sql("hive").lower(), comments.get(name, "")] for name, kind in types.items()]
     return Stream(["col_name", "data_type", "comment"], rows)

@@ -18,11 +18,11 @@ from ...common.result import Stream
 from ...sql import parser
 from ..amendment import Amendment
 from ..base import Engine, name_taken
-from . import amending, ddl, transform, writing
+from . import amending, binding, ddl, transform, writing
+from .atomic_commit import AtomicCommit, Conflict
 from .catalog import Catalog
-from .keeping import Keeper
 from .session import Session
-from .swapping import Conflict, Swapper
+from .table_cache import TableCache
 
 _ATTEMPTS = 20
 _WRONG_QUERY = (duckdb.BinderException, duckdb.CatalogException, duckdb.ParserException, duckdb.DataError)
@@ -34,17 +34,18 @@ class EmbeddedEngine(Engine):
 
     def __init__(self, root: Path, database: str, definitions: Mapping[str, Path], scratch: Path | None) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="clickcomb-", dir=scratch)
-        self._swapper = Swapper(root)
+        self._commits = AtomicCommit(root)
         self._session = Session(root, database.lower(), Catalog(root, definitions), Path(self._scratch.name))
-        self._session.keeper = None if scratch else Keeper(self._session)  # a writer needs its memory
+        if not scratch:  # a writer needs its memory
+            self._session.cache = TableCache(self._session.duckdb, root)
 
     def execute(self, statement: str) -> Stream | None:
         try:
             for _ in range(_ATTEMPTS):
                 with suppress(Conflict):
                     return self._execute(statement)
-                if self._session.keeper:
-                    self._session.keeper.clear()  # a copy may hold half of that commit
+                if self._session.cache:
+                    self._session.cache.clear()  # a copy may hold half of that commit
             raise Error(
                 f"loads changed the tables under this query {_ATTEMPTS} times. Narrow it, or run it between two loads."
             )
@@ -83,9 +84,9 @@ class EmbeddedEngine(Engine):
         elif isinstance(tree, exp.Query):
             return self._select(tree)
         elif isinstance(tree, exp.Create):
-            ddl.create(session, self._swapper, tree, statement)
+            ddl.create(session, self._commits, tree, statement)
         elif isinstance(tree, exp.Drop):
-            ddl.drop(session, self._swapper, tree)
+            ddl.drop(session, self._commits, tree)
         elif isinstance(tree, exp.Describe):
             return ddl.describe(session, tree.this)
         else:
@@ -101,8 +102,8 @@ class EmbeddedEngine(Engine):
             self._session.added_files[file.name] = file
 
     def _select(self, query: exp.Query) -> Stream:
-        with self._swapper.reading(self._session.tables_read):  # the rows are copied, so later commits leave them alone
-            sql = self._session.compile(query)
+        with self._commits.reading(self._session.tables_read):  # the rows are copied, so later commits leave them alone
+            sql = binding.compile_query(self._session, query)
             columns = [name.lower() for name in self._session.duckdb.sql(sql).columns]
             self._session.duckdb.execute(f"CREATE OR REPLACE TABLE _result AS {sql}")
         return Stream(columns, self._rows())
@@ -115,9 +116,9 @@ class EmbeddedEngine(Engine):
     def _insert(self, source: exp.Expr | None, inserts: list[exp.Expr]) -> None:
         """Several inserts from one source share one run of its scripts, and are committed together."""
         staged, replaced = self._session.scratch / "staged", []
-        with self._swapper.reading(self._session.tables_read):
+        with self._commits.reading(self._session.tables_read):
             if source:
-                transform.run_all(self._session, source)
+                transform.run_all(self._session, source, binding.bind)
             for insert in inserts:
                 for clause in ("with_", "from_", "joins", "laterals") if source else ():
                     if source and source.args.get(clause):
@@ -126,7 +127,7 @@ class EmbeddedEngine(Engine):
             if amendment := self._session.amendment:
                 tables = [self._session.name_of(insert.this) for insert in inserts]
                 replaced = list(amending.delete_others(self._session, amendment, tables, staged))
-        self._swapper.commit(staged, replaced)
+        self._commits.commit(staged, replaced)
 
     def define(self, is_in_step: bool) -> None:
         """The catalog reads the definitions when a query names them, so only a clash of names needs care."""
@@ -141,10 +142,10 @@ class EmbeddedEngine(Engine):
         """Every query lists the folders anew."""
 
     def drop_partitions(self, folders: Sequence[str]) -> None:
-        self._swapper.commit(None, folders)
+        self._commits.commit(None, folders)
 
     def move_files(self, moves: Sequence[Sequence[str]]) -> None:
-        self._swapper.move(moves)
+        self._commits.move(moves)
 
     def close(self) -> None:
         self._session.duckdb.close()

@@ -2,27 +2,22 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
 from ...sql.tables import Table
 from . import dialect, scanning
+from .session import Session
 
-if TYPE_CHECKING:
-    from .session import Session
-
-# DuckDB prunes Parquet files too, but only once they have all been listed. For few folders that is the quicker way.
-FEW_FOLDERS = 20
 _NULL_FOLDERS = ("NULL", "__HIVE_DEFAULT_PARTITION__")
 
 
-def parquet_files(session: "Session", table: Table, node: exp.Expr) -> list[str]:
+def parquet_files(session: Session, table: Table, node: exp.Expr) -> list[str]:
     """Only the first key is tried, so that the other folders need not be opened."""
     keys, root = list(table.partition_keys), f"{session.root}/{table.name}"
     folders = scanning.partition_folders(root, keys[0]) if keys else {}
     conditions = _conditions(node, keys[:1])[0]
-    if len(folders) <= FEW_FOLDERS or not conditions or not table.partition_keys[keys[0]].is_type("text"):
+    if len(folders) <= scanning.FEW_FOLDERS or not conditions or not table.partition_keys[keys[0]].is_type("text"):
         return session.files(table)
     kept = _passing(
         session, node, {keys[0]: table.partition_keys[keys[0]]}, ([v] for v in folders.values()), conditions
@@ -31,7 +26,7 @@ def parquet_files(session: "Session", table: Table, node: exp.Expr) -> list[str]
     return [file for folder in wanted for file in scanning.data_files(folder, keys[1:])]
 
 
-def text_files(session: "Session", table: Table, node: exp.Expr) -> tuple[list[Path], bool]:
+def text_files(session: Session, table: Table, node: exp.Expr) -> tuple[list[Path], bool]:
     """The files, and whether every line in them passes the WHERE clause."""
     files = [Path(file) for file in session.files(table)]
     conditions, is_all = _conditions(node, list(table.partition_keys))
@@ -63,7 +58,7 @@ def _conditions(node: exp.Expr, keys: Sequence[str]) -> tuple[list[exp.Expr], bo
 
 
 def _passing(
-    session: "Session",
+    session: Session,
     node: exp.Expr,
     keys: Mapping[str, exp.DataType],
     partitions: Iterable[Sequence[str]],

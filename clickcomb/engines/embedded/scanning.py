@@ -14,6 +14,9 @@ from ...storage import is_hidden
 from . import textfiles
 from .dialect import literal
 
+# DuckDB prunes Parquet files too, but only once they have all been listed. For few folders that is the quicker way.
+FEW_FOLDERS = 20
+
 
 def partition_folders(folder: str, key: str) -> dict[str, str]:
     """The folders directly in a folder, each with its value for the key."""

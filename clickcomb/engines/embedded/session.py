@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from pathlib import Path
 
 import duckdb
@@ -11,9 +10,9 @@ from sqlglot import exp
 from ...common.errors import InputError
 from ...sql.tables import Table
 from ..amendment import Amendment
-from . import dialect, pruning, scanning, textfiles, transform
+from . import dialect, scanning
 from .catalog import Catalog
-from .keeping import Keeper
+from .table_cache import TableCache
 
 MEMORY_LIMIT = os.environ.get("CLICKCOMB_MEMORY") or "1400MB"  # beyond it, DuckDB spills to the scratch folder
 
@@ -30,7 +29,7 @@ class Session:
         self.tables_read: set[str] = set()
         self.script_outputs: list[str] = []
         self.amendment: Amendment | None = None
-        self.keeper: Keeper | None = None
+        self.cache: TableCache | None = None
         self.duckdb = duckdb.connect(
             config={
                 "threads": self.cores,
@@ -57,43 +56,6 @@ class Session:
         shutil.rmtree(self.scratch, ignore_errors=True)
         self.scratch.mkdir()
 
-    def compile(self, query: exp.Expr) -> str:
-        """DuckDB's SQL for a query. Its TRANSFORM scripts have run by then."""
-        transform.run_all(self, query)
-        return self.bind(query)
-
-    def bind(self, query: exp.Expr) -> str:
-        """Make each table that the query reads a view of its present files, and translate the query."""
-        _drop_unused_ctes(query)
-        for node in list(query.find_all(exp.Table)):
-            if self._is_cte(node) or node.name in self.relations:
-                continue
-            name = self.name_of(node)
-            self.tables_read.add(name)
-            found = self.catalog.find(name)
-            if name in self.catalog.shipped and not self.root.is_dir():
-                raise InputError(f"there is no warehouse at {self.root}. Load a log first, or give --warehouse.")
-            if not isinstance(found, Table):
-                sql = self.compile(found.copy())
-                relation = self.add_relation(self.describe(sql), sql)
-            elif found.is_text:
-                words = {column.name.lower() for column in query.find_all(exp.Column)}
-                with_position = bool(words & {textfiles.FILE_COLUMN, textfiles.OFFSET_COLUMN})
-                copy = Path(tempfile.mkdtemp(dir=self.scratch), "lines.csv")
-                scan = scanning.text_scan(found, pruning.text_files(self, found, node)[0], copy, with_position)
-                relation = self.add_relation(self.describe(scan), scan)
-            elif self.keeper and (kept := self.keeper.relation(found)):
-                relation = self.add_relation(found.types, kept)
-            else:
-                files = pruning.parquet_files(self, found, node)
-                relation = self.add_relation(found.types, scanning.parquet_scan(found, files))
-                if self.keeper:
-                    self.keeper.files_read[name] += len(files)
-            node.set("alias", node.args.get("alias") or exp.TableAlias(this=exp.to_identifier(name)))
-            node.set("this", exp.to_identifier(relation))
-            node.set("db", None)
-        return dialect.translate(query, self.relations)
-
     def add_relation(self, columns: dict[str, exp.DataType], sql: str) -> str:
         name = f"_relation{len(self.relations)}"
         self.duckdb.execute(f'CREATE OR REPLACE VIEW "{name}" AS {sql}')
@@ -117,7 +79,7 @@ class Session:
         return [file for file in found if file not in skipped]
 
     def text_table(self, node: exp.Expr | None) -> Table | None:
-        if not isinstance(node, exp.Table) or self._is_cte(node) or node.name in self.relations:
+        if not isinstance(node, exp.Table) or self.is_cte(node) or node.name in self.relations:
             return None
         found = self.catalog.find(self.name_of(node))
         return found if isinstance(found, Table) and found.is_text else None
@@ -136,15 +98,5 @@ class Session:
                 return found
             child, scope = scope, scope.parent
 
-    def _is_cte(self, table: exp.Table) -> bool:
+    def is_cte(self, table: exp.Table) -> bool:
         return not table.db and any(cte.alias.lower() == table.name.lower() for cte in self.visible_ctes(table))
-
-
-def _drop_unused_ctes(query: exp.Expr) -> None:
-    """A WITH query that only fed a TRANSFORM need not be bound again."""
-    clause = query.args.get("with_")
-    for cte in reversed(list(clause.expressions) if clause else []):
-        if not any(table.name.lower() == cte.alias.lower() for table in query.find_all(exp.Table)):
-            cte.pop()
-    if clause and not clause.expressions:
-        clause.pop()

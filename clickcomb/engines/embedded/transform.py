@@ -2,11 +2,11 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, NamedTuple
 
 import duckdb
 from sqlglot import exp
@@ -15,15 +15,14 @@ from ...common.errors import InputError
 from ...sql.tables import Table
 from . import pruning, scanning, scripts, textfiles
 from .dialect import direction, literal
-
-if TYPE_CHECKING:
-    from .session import Session
+from .session import Session
 
 # Below these, a second process costs more to start than it saves.
 ROWS_A_PROCESS = 10_000
 BYTES_A_PROCESS = 1 << 20
 _STRING = exp.DataType.build("text")
 Columns = dict[str, exp.DataType]
+Bind = Callable[[Session, exp.Expr], str]  # gives DuckDB's SQL for the query that feeds a script
 
 
 class RowFormat(NamedTuple):
@@ -34,11 +33,11 @@ class RowFormat(NamedTuple):
         return [("delim", literal(self.separator)), ("nullstr", literal(self.null)), ("quote", "''"), ("escape", "''")]
 
 
-def run_all(session: "Session", tree: exp.Expr) -> None:
+def run_all(session: Session, tree: exp.Expr, bind: Bind) -> None:
     """Run each TRANSFORM, innermost first, and leave in its place a query of the script's output."""
     for select in list(_selects(tree)):
         if select.expressions and isinstance(call := select.expressions[0], exp.QueryTransform):
-            name = _run(session, select, call)
+            name = _run(session, select, call, bind)
             for clause in ("joins", "laterals", "where", "group", "having"):
                 select.set(clause, None)
             select.set("expressions", [exp.column(column) for column in session.relations[name]])
@@ -52,14 +51,14 @@ def _selects(node: exp.Expr) -> Iterator[exp.Select]:
         yield node
 
 
-def _run(session: "Session", select: exp.Select, call: exp.QueryTransform) -> str:
+def _run(session: Session, select: exp.Select, call: exp.QueryTransform, bind: Bind) -> str:
     if not call.args.get("schema"):
         raise InputError("the embedded engine needs the columns of a TRANSFORM: add AS (name type, ...).")
     columns = {column.name.lower(): column.args.get("kind") or _STRING for column in call.args["schema"].expressions}
     before, after = _row_format(call, "row_format_before"), _row_format(call, "row_format_after")
     command, feeders = call.text("command_script"), _file_feeders(session, select, call, before)
     if feeders is None:
-        scans = _into_tables(session, command, _query_feeders(session, select, call, before), columns, after)
+        scans = _into_tables(session, command, _query_feeders(session, select, call, before, bind), columns, after)
         session.duckdb.execute("DROP TABLE _script_input")
     else:
         scans = _into_files(session, command, feeders, columns, after)
@@ -68,7 +67,7 @@ def _run(session: "Session", select: exp.Select, call: exp.QueryTransform) -> st
 
 
 def _into_tables(
-    session: "Session", command: str, feeders: list[scripts.Feeder], columns: Columns, form: RowFormat
+    session: Session, command: str, feeders: list[scripts.Feeder], columns: Columns, form: RowFormat
 ) -> list[str]:
     """The output streams into DuckDB, and reaches the disk only beyond its memory limit."""
     tables = [f"_script_output{len(session.script_outputs) + number}" for number in range(len(feeders))]
@@ -84,7 +83,7 @@ def _into_tables(
 
 
 def _into_files(
-    session: "Session", command: str, feeders: list[scripts.Feeder], columns: Columns, form: RowFormat
+    session: Session, command: str, feeders: list[scripts.Feeder], columns: Columns, form: RowFormat
 ) -> list[str]:
     """For every line of the logs. Holding those in DuckDB would add a fifth to a load's work."""
     folder = Path(tempfile.mkdtemp(dir=session.scratch))
@@ -117,7 +116,7 @@ def _output_scan(files: list[Path], columns: Columns, form: RowFormat) -> str:
 
 
 def _file_feeders(
-    session: "Session", select: exp.Select, call: exp.QueryTransform, form: RowFormat
+    session: Session, select: exp.Select, call: exp.QueryTransform, form: RowFormat
 ) -> list[scripts.Feeder] | None:
     """Where the input is whole partitions of a text table, the bytes go straight from the files to the script."""
     source = select.args["from_"].this if select.args.get("from_") else None
@@ -148,7 +147,7 @@ def _file_feeders(
 
 
 def _query_feeders(
-    session: "Session", select: exp.Select, call: exp.QueryTransform, form: RowFormat
+    session: Session, select: exp.Select, call: exp.QueryTransform, form: RowFormat, bind: Bind
 ) -> list[scripts.Feeder]:
     """DISTRIBUTE BY shares the rows out among the processes, and SORT BY orders the rows of each."""
     query = select.copy()
@@ -158,7 +157,7 @@ def _query_feeders(
     query.set("with_", exp.With(expressions=ctes) if ctes else None)
     query.set("expressions", [argument.copy() for argument in call.expressions])
     distribute, sort = _take_ordering(query)
-    session.duckdb.execute(f"CREATE OR REPLACE TABLE _script_input AS {session.bind(query)}")
+    session.duckdb.execute(f"CREATE OR REPLACE TABLE _script_input AS {bind(session, query)}")
     ((rows,),) = session.duckdb.execute("SELECT count(*) FROM _script_input").fetchall()
     processes = min(1 if sort and not distribute else session.cores, -(-rows // ROWS_A_PROCESS))
     sent = "COLUMNS(lambda c: NOT starts_with(c, '_key'))"

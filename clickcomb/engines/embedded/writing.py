@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from ...common.errors import InputError
 from ...sql.tables import Table
+from .binding import compile_query
 from .dialect import conversion, literal
 from .session import Session
 
@@ -32,7 +33,7 @@ def insert(session: Session, statement: exp.Expr, staged: Path) -> list[str]:
         query = exp.select("*").from_(query.as_("v"))
     if statement.args.get("with_"):
         query.set("with_", statement.args["with_"])
-    written = write(session, table, session.compile(query.pop()), fixed, staged)
+    written = write(session, table, compile_query(session, query.pop()), fixed, staged)
     return written if statement.args.get("overwrite") else []
 
 

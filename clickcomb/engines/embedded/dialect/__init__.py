@@ -40,4 +40,4 @@ def _type_named(name: str) -> Type:
 def translate(query: exp.Expr, tables: Mapping[str, Mapping[str, exp.DataType]]) -> str:
     """DuckDB's SQL for a query over tables with these columns. What would mean something else raises InputError."""
     known = {name: [(column, Type.of(kind)) for column, kind in columns.items()] for name, columns in tables.items()}
-    return queries.translate(query, Scope(known)).sql
+    return queries.translate(query, Scope(known, queries.translate)).sql

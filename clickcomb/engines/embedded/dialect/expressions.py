@@ -7,7 +7,7 @@ from decimal import Decimal
 from sqlglot import exp
 
 from ....common.errors import InputError
-from . import aggregates, arithmetic, containers, functions, patterns, queries, times, windows
+from . import aggregates, arithmetic, containers, functions, patterns, times, windows
 from .casts import as_number, convert, for_choice, for_comparison, widest
 from .scope import Scope, path_of
 from .values import (
@@ -71,7 +71,7 @@ def _leaf(node: exp.Expr, scope: Scope) -> Value | None:
         case exp.Paren():
             return translate(node.this, scope)
         case exp.Subquery():
-            query = queries.subquery(node, scope)
+            query = scope.query(node, scope)
             return Value(f"({query.sql})", query.columns[0][1])
     return None
 
@@ -100,11 +100,11 @@ def _predicate(node: exp.Expr, scope: Scope) -> Value | None:
             value, *choices = _compared(scope, node.this, *node.expressions)
             sql = f"{value} IN ({listed(choices)})"
         case exp.In() if node.args.get("query"):
-            query = queries.subquery(node.args["query"], scope)
+            query = scope.query(node.args["query"], scope)
             value, choice = for_comparison([translate(node.this, scope), Value("_choice", query.columns[0][1])])
             sql = f"{value} IN (SELECT {choice} FROM ({query.sql}) AS _choices(_choice))"
         case exp.Exists():
-            sql = f"EXISTS ({queries.subquery(node.this, scope).sql})"
+            sql = f"EXISTS ({scope.query(node.this, scope).sql})"
         case exp.Like():
             return patterns.like(*each(scope, node.this, node.expression))
         case exp.RegexpLike():
@@ -179,7 +179,7 @@ def _case(node: exp.Case, scope: Scope) -> Value:
 def _function(node: exp.Expr, scope: Scope) -> Value | None:
     match node:
         case exp.Window():
-            return _aggregate(node.this, scope, windows.over(node, scope))
+            return _aggregate(node.this, scope, windows.over(node, scope, translate))
         case exp.Anonymous() if node.name.lower() in aggregates.NAMES:
             return _aggregate(node, replace(scope, aliases={}), "")
         case exp.Extract():

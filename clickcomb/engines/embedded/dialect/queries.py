@@ -8,10 +8,10 @@ from ....common.errors import InputError
 from . import expressions, sources, windows
 from .arithmetic import MONTHS, SECONDS
 from .casts import convert, for_choice
+from .clauses import ENDINGS, allow_only, renamed, select_list
 from .scope import Relation, Scope
 from .values import Value, identifier, listed, refuse
 
-ENDINGS = ("order", "sort", "cluster", "distribute", "limit", "offset")
 _CLAUSES = ("with_", "hint", "distinct", "expressions", "from_", "joins", "laterals", "where", "group", "having")
 
 
@@ -21,7 +21,7 @@ def translate(query: exp.Expr, scope: Scope) -> Relation:
     if clause := query.args.get("with_"):
         allow_only(clause, "expressions")
         for cte in clause.expressions:
-            found = renamed(translate(cte.this, Scope(scope.tables)), cte.alias_column_names)
+            found = renamed(scope.query(cte.this, None), cte.alias_column_names)
             scope.tables = {**scope.tables, cte.alias.lower(): found.columns}
             ctes.append(f"{identifier(cte.alias)} AS ({found.sql})")
     if isinstance(query, exp.Select):
@@ -29,38 +29,11 @@ def translate(query: exp.Expr, scope: Scope) -> Relation:
     elif isinstance(query, exp.SetOperation):
         found = _wrapped(_combination(query, scope), query, scope)
     elif isinstance(query, exp.Subquery):
-        found = translate(query.this, Scope(scope.tables, scope.outer))
+        found = scope.query(query.this, scope.outer)
         found = _wrapped(found, query, scope) if ctes or any(map(query.args.get, ENDINGS)) else found
     else:
         refuse(f"{query.sql('hive')[:80]} as a query")
     return found._replace(sql=f"WITH {', '.join(ctes)} {found.sql}") if ctes else found
-
-
-def subquery(query: exp.Expr, outer: Scope) -> Relation:
-    return translate(query, Scope(outer.tables, outer))
-
-
-def allow_only(node: exp.Expr, *clauses: str) -> None:
-    for name, clause in node.args.items():
-        if clause and name not in clauses:
-            first = clause[0] if isinstance(clause, list) else clause
-            words = (
-                first.sql("hive") if isinstance(first, exp.Expr) else first if isinstance(first, str) else name.upper()
-            )
-            refuse(words.strip()[:80])
-
-
-def renamed(relation: Relation, names: list[str]) -> Relation:
-    if not names:
-        return relation
-    if len(names) != len(relation.columns):
-        raise InputError(f"{len(names)} names are given for {len(relation.columns)} columns.")
-    columns = [(name.lower(), kind) for name, (_, kind) in zip(names, relation.columns, strict=True)]
-    return Relation(f"FROM ({relation.sql}) AS _rows({', '.join(map(identifier, names))})", columns)
-
-
-def select_list(columns: list[tuple[str, Value]]) -> str:
-    return ", ".join(f"{value} AS {identifier(name)}" for name, value in columns)
 
 
 def _select(select: exp.Select, scope: Scope) -> Relation:
@@ -126,7 +99,7 @@ def _grouping(group: exp.Expr, scope: Scope) -> str:
 
 def _combination(query: exp.SetOperation, scope: Scope) -> Relation:
     allow_only(query, "this", "expression", "distinct", "with_", *ENDINGS)
-    sides = [translate(side, Scope(scope.tables, scope.outer)) for side in (query.this, query.expression)]
+    sides = [scope.query(side, scope.outer) for side in (query.this, query.expression)]
     if len(sides[0].columns) != len(sides[1].columns):
         raise InputError(f"the two sides of {query.key.upper()} differ in their number of columns.")
     columns = []
@@ -159,5 +132,5 @@ def _ending(query: exp.Expr, names: list[str], scope: Scope) -> str:
     for name in ("limit", "offset"):
         if clause := query.args.get(name):
             allow_only(clause, "expression")
-            ending += f" {name.upper()} {expressions.translate(clause.expression, Scope({}))}"
+            ending += f" {name.upper()} {expressions.translate(clause.expression, Scope({}, translate))}"
     return ending

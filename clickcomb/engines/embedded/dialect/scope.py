@@ -1,6 +1,6 @@
 """The names that an expression can use."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -22,12 +22,17 @@ class Relation(NamedTuple):
 @dataclass
 class Scope:
     tables: Mapping[str, Columns]
+    translate_query: Callable[[exp.Expr, "Scope"], Relation]  # for a query within an expression or a FROM clause
     outer: "Scope | None" = None  # of the query around a subquery
     sources: dict[str, dict[str, Type]] = field(default_factory=dict)  # what FROM has named so far
     shared: list[str] = field(default_factory=list)  # the columns of JOIN ... USING
     windows: dict[str, exp.Expr] = field(default_factory=dict)
     group_keys: list[exp.Expr] = field(default_factory=list)
     aliases: dict[str, Value] = field(default_factory=dict)  # the select list, in the clauses that follow it
+
+    def query(self, query: exp.Expr, outer: "Scope | None") -> Relation:
+        """Translate a nested query. It sees the same tables, and the columns of `outer`."""
+        return self.translate_query(query, Scope(self.tables, self.translate_query, outer))
 
     def add(self, name: str, columns: Columns) -> str:
         """Take in a source, and give its alias as SQL."""

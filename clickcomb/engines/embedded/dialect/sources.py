@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from ....common.errors import InputError
-from . import containers, expressions, patterns, queries
+from . import clauses, containers, expressions, patterns
 from .casts import for_choice
 from .scope import Relation, Scope, path_of
 from .values import INT, Value, array_of, identifier, listed, refuse, text
@@ -24,15 +24,12 @@ def translate(select: exp.Expr, scope: Scope) -> str:
 
 
 def _source(node: exp.Expr, scope: Scope) -> str:
-    queries.allow_only(node, "this", "alias", "db", "expressions", *queries.ENDINGS)
+    clauses.allow_only(node, "this", "alias", "db", "expressions", *clauses.ENDINGS)
     if isinstance(node, exp.Table) and node.name.lower() in scope.tables:
         found = Relation(identifier(node.name.lower()), scope.tables[node.name.lower()])
         return f"{found.sql} AS {scope.add(node.alias_or_name, found.columns)}"
-    if isinstance(node, exp.Values):
-        found = _values(node, scope)
-    else:
-        found = queries.translate(node, Scope(scope.tables, scope.outer))
-    found = queries.renamed(found, node.alias_column_names)
+    found = _values(node, scope) if isinstance(node, exp.Values) else scope.query(node, scope.outer)
+    found = clauses.renamed(found, node.alias_column_names)
     return f"({found.sql}) AS {scope.add(node.alias, found.columns)}"
 
 
@@ -48,7 +45,7 @@ def _values(node: exp.Values, scope: Scope) -> Relation:
 
 
 def _join(join: exp.Join, scope: Scope) -> str:
-    queries.allow_only(join, "this", "on", "side", "kind", "using")
+    clauses.allow_only(join, "this", "on", "side", "kind", "using")
     source = _source(join.this, scope)
     if shared := [key.name.lower() for key in join.args.get("using") or []]:
         scope.shared += [name for name in shared if name not in scope.shared]
@@ -64,7 +61,7 @@ def _join(join: exp.Join, scope: Scope) -> str:
 def _lateral_view(view: exp.Expr, scope: Scope) -> str:
     columns = generate(view.this, view.alias_column_names, scope, is_outer=bool(view.args.get("outer")))
     alias = scope.add(view.alias, [(name, value.type) for name, value in columns])
-    return f" CROSS JOIN LATERAL (SELECT {queries.select_list(columns)}) AS {alias}"
+    return f" CROSS JOIN LATERAL (SELECT {clauses.select_list(columns)}) AS {alias}"
 
 
 def generate(call: exp.Expr, names: list[str], scope: Scope, is_outer: bool = False) -> list[tuple[str, Value]]:

@@ -1,27 +1,28 @@
 """OVER (...), and the direction of a sort key."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from sqlglot import exp
 
 from ....common.errors import InputError
-from . import expressions
 from .scope import Scope
-from .values import listed, refuse
+from .values import Value, listed, refuse
 
 
 def direction(key: exp.Expr) -> str:
     return f"{'DESC' if key.args.get('desc') else 'ASC'} NULLS {'FIRST' if key.args.get('nulls_first') else 'LAST'}"
 
 
-def over(window: exp.Expr, scope: Scope) -> str:
+def over(window: exp.Expr, scope: Scope, translate: Callable[[exp.Expr, Scope], Value]) -> str:
+    """The OVER clause as SQL. `translate` is for the expressions in it."""
     given = _clauses(window, scope)
     parts = []
     if keys := given.get("partition_by"):
-        parts.append(f"PARTITION BY {listed(expressions.each(scope, *keys))}")
+        parts.append(f"PARTITION BY {listed([translate(key, scope) for key in keys])}")
     if order := given.get("order"):
-        keys = (f"{expressions.translate(key.this, scope)} {direction(key)}" for key in order.expressions)
+        keys = (f"{translate(key.this, scope)} {direction(key)}" for key in order.expressions)
         parts.append(f"ORDER BY {', '.join(keys)}")
     if frame := given.get("spec"):
         parts.append(f"{frame.text('kind')} BETWEEN {_bound(frame, 'start')} AND {_bound(frame, 'end')}")

@@ -27,7 +27,9 @@ class Conflict(Exception):
     """A commit changed a table while a statement was reading it."""
 
 
-class Swapper:
+class AtomicCommit:
+    """Commits changes to one warehouse's folders, and tells a reader whether one overlapped its query."""
+
     def __init__(self, root: Path) -> None:
         self._storage = LocalStorage(root)
         home = self._storage.root / HOME

@@ -1,0 +1,60 @@
+"""Turns an HQL query into DuckDB's SQL, by binding each table that it names to that table's files."""
+
+import tempfile
+from pathlib import Path
+
+from sqlglot import exp
+
+from ...common.errors import InputError
+from ...sql.tables import Table
+from . import dialect, pruning, scanning, textfiles, transform
+from .session import Session
+
+
+def compile_query(session: Session, query: exp.Expr) -> str:
+    """DuckDB's SQL for a query. Its TRANSFORM scripts have run by then."""
+    transform.run_all(session, query, bind)
+    return bind(session, query)
+
+
+def bind(session: Session, query: exp.Expr) -> str:
+    """Make each table that the query reads a view of its present files, and translate the query."""
+    _drop_unused_ctes(query)
+    for node in list(query.find_all(exp.Table)):
+        if session.is_cte(node) or node.name in session.relations:
+            continue
+        name = session.name_of(node)
+        session.tables_read.add(name)
+        found = session.catalog.find(name)
+        if name in session.catalog.shipped and not session.root.is_dir():
+            raise InputError(f"there is no warehouse at {session.root}. Load a log first, or give --warehouse.")
+        if not isinstance(found, Table):
+            sql = compile_query(session, found.copy())
+            relation = session.add_relation(session.describe(sql), sql)
+        elif found.is_text:
+            words = {column.name.lower() for column in query.find_all(exp.Column)}
+            with_position = bool(words & {textfiles.FILE_COLUMN, textfiles.OFFSET_COLUMN})
+            copy = Path(tempfile.mkdtemp(dir=session.scratch), "lines.csv")
+            scan = scanning.text_scan(found, pruning.text_files(session, found, node)[0], copy, with_position)
+            relation = session.add_relation(session.describe(scan), scan)
+        elif session.cache and (cached := session.cache.relation(found)):
+            relation = session.add_relation(found.types, cached)
+        else:
+            files = pruning.parquet_files(session, found, node)
+            relation = session.add_relation(found.types, scanning.parquet_scan(found, files))
+            if session.cache:
+                session.cache.files_read[name] += len(files)
+        node.set("alias", node.args.get("alias") or exp.TableAlias(this=exp.to_identifier(name)))
+        node.set("this", exp.to_identifier(relation))
+        node.set("db", None)
+    return dialect.translate(query, session.relations)
+
+
+def _drop_unused_ctes(query: exp.Expr) -> None:
+    """A WITH query that only fed a TRANSFORM need not be bound again."""
+    clause = query.args.get("with_")
+    for cte in reversed(list(clause.expressions) if clause else []):
+        if not any(table.name.lower() == cte.alias.lower() for table in query.find_all(exp.Table)):
+            cte.pop()
+    if clause and not clause.expressions:
+        clause.pop()
