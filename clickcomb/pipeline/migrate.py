@@ -21,7 +21,8 @@ def require_state(warehouse: Warehouse) -> None:
 
 
 def needs_rebuild(warehouse: Warehouse) -> bool:
-    return warehouse.exists and (warehouse.has_new_settings or warehouse.has_new_rules)
+    is_older = warehouse.state.format_version < FORMAT_VERSION
+    return warehouse.exists and (is_older or warehouse.has_new_settings or warehouse.has_new_rules)
 
 
 def preview(warehouse: Warehouse) -> None:

@@ -14,7 +14,7 @@ from ..common.errors import Error
 from ..storage import HOME, Storage
 from .manifest import Manifest, RawFile, Rows, from_format_1
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 PATH = f"{HOME}/state.json"
 COPY = f"{HOME}/state.copy.json"  # to restore it from
 LEAST_SAVES = "_saves"  # State.saves when raw files last came or went. It lies outside HOME, to outlast its restore

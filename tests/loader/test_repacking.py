@@ -36,7 +36,7 @@ def holding(site, *contents):
 def test_a_plan_says_that_it_would_migrate(tmp_path):
     old = Format1(tmp_path)
     for command in (["purge", "--before=2026-03-05"], ["forget", "--ip=192.0.2.1"], ["unload", "shipped.log"]):
-        assert "from format 1 to 2, and rebuild every open day" in old.run(*command).stderr
+        assert "from format 1 to 3, and rebuild every open day" in old.run(*command).stderr
 
 
 @pytest.mark.slow

@@ -77,7 +77,7 @@ def test_it_answers_from_a_folder_that_cannot_be_written(old):
 
 
 def test_the_first_run_migrates_and_says_so_once(migrated):
-    assert "Migrating the warehouse from format 1 to 2" in migrated.said
+    assert "Migrating the warehouse from format 1 to 3" in migrated.said
     assert "new rules, so every open day is rebuilt" in migrated.said
     assert migrated.run("run").stderr == "No day needed building.\n"
     migrated.run("check")
