@@ -30,8 +30,18 @@ def test_a_database_of_networks_is_refused():
         locator(database("ASN").read_bytes())
 
 
-def test_without_a_database_every_place_is_unknown():
-    assert locator(None)(LONDON) == NOWHERE
+@pytest.mark.parametrize(
+    ("ip", "country"),
+    [
+        (LONDON, "GB"),
+        ("133.11.0.1", "JP"),
+        ("2003:e0::1", "DE"),
+        *((ip, "") for ip in ("192.0.2.1", "198.51.100.1", "203.0.113.1", "2001:db8::1", "10.0.0.1", "::1", "fd00::1")),
+        *((ip, "") for ip in ("255.255.255.255", "ffff:ffff:ffff:ffff::", "client7.example.net", "unix:", "")),
+    ],
+)
+def test_without_a_database_the_country_is_known(ip, country):
+    assert locator(None)(ip) == (country, "", "")
 
 
 def test_flat_records():

@@ -1,4 +1,4 @@
-"""Where an address is, from a MaxMind DB file."""
+"""Where an address is, by the site's MaxMind DB file or else the shipped table of countries."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ import io
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
 from .. import rows
 from ..settings import SettingsError
+from . import ranges
 
 Place = tuple[str, str, str]  # country, region, city
 NOWHERE: Place = ("", "", "")
@@ -20,7 +21,7 @@ _SAMPLED_RECORDS = 100
 
 def locator(database: bytes | None) -> Callable[[str], Place]:
     if database is None:
-        return lambda ip: NOWHERE
+        return lambda ip: _country(ranges.shipped("countries")(ranges.key(ip) or 0))
     import maxminddb
 
     file: Any = io.BytesIO(database)
@@ -43,6 +44,11 @@ def locator(database: bytes | None) -> Callable[[str], Place]:
             return NOWHERE
 
     return locate
+
+
+@cache
+def _country(letters: int) -> Place:
+    return (letters.to_bytes(2, "big").decode(), "", "") if letters else NOWHERE
 
 
 def place_in(record: Any) -> Place:
