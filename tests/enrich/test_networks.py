@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support import line, shared_data
-from weblog.enrich import owners, ranges
+from weblog.enrich import operators, owners, ranges
 from weblog.enrich.networks import network_finder
 
 network = network_finder(None)
@@ -66,3 +66,34 @@ def test_a_table_gives_back_what_was_packed():
 def test_the_tables_reach_the_scripts(site):
     site.load([line("2024-03-04 10:00:00", ip=ip) for ip in ("95.216.0.1", "73.0.0.1")])
     assert site.values("SELECT network, country FROM dwd_request ORDER BY ip") == [(None, "US"), ("hosting", "FI")]
+
+
+@pytest.mark.parametrize(
+    ("name", "ip", "verified"),
+    [
+        ("Googlebot", "66.249.66.1", "true"),
+        ("Googlebot-Image", "2001:4860:4801:10::1", "true"),
+        ("Googlebot", "95.216.0.1", "false"),
+        ("Googlebot", "157.55.39.1", "false"),
+        ("Googlebot", "34.68.0.1", ""),  # Google Cloud, which anyone can rent and Googlebot uses too
+        ("Googlebot", "66.249.93.1", ""),  # Google's proxies pass on any agent
+        ("GoogleImageProxy", "66.249.93.1", "true"),
+        ("Googlebot", "162.158.0.1", ""),
+        ("Googlebot", "10.0.0.1", ""),
+        ("Googlebot", "crawl-66-249-66-1.googlebot.com", ""),
+        ("bingbot", "157.55.39.1", "true"),
+        ("bingbot", "20.42.0.1", ""),
+        ("bingbot", "66.249.66.1", "false"),
+        ("Applebot", "17.241.75.1", "true"),
+        ("YandexBot", "5.255.253.1", "true"),
+        ("YandexBot", "51.250.0.1", "false"),  # Yandex Cloud
+        ("GPTBot", "95.216.0.1", ""),
+        ("", "66.249.66.1", ""),
+    ],
+)
+def test_a_robot_is_verified_only_where_its_address_tells(name, ip, verified):
+    assert operators.is_verified(name, ip, network(ip)) == verified
+
+
+def test_the_table_holds_every_operators_networks():
+    assert {number for each in operators.OPERATORS for number in (*each.own, *each.shared)} <= set(owners.listed())
