@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import tzinfo
 
 from weblog import days, formats, identity, redaction, rows, site
-from weblog.enrich import networks, places, referrers, robots
+from weblog.enrich import networks, operators, places, referrers, robots
 from weblog.events import EventRules
 from weblog.formats import plain
 from weblog.kinds import Classifier
@@ -26,7 +26,7 @@ COLUMNS_OUT = (
     " ip user_name cookie_id host user_agent visitor_id bot_reason bot_name bot_class country region city logs_headers"
     " method path query status section kind goals bytes_sent referrer referrer_host referrer_kind redacted_referrer"
     " reason line page site_search events role content_type fetch_dest redacted_path redacted_query"
-    " network client_id response_ms"
+    " network is_bot_verified client_id response_ms"
 )
 _BEFORE_REASON = "\t" * (COLUMNS_OUT.split().index("reason") - 4)
 _AFTER_LINE = "\t" * COLUMNS_OUT.split()[::-1].index("line")
@@ -109,7 +109,10 @@ def _client_columns(
         who = address, user, cookie, host, agent, visitor(subscriber, user, cookie, host, agent)
         client_id = visitor(subscriber, "", "", host, agent) if has_identities else ""
         logs_headers = rows.TRUE if has_agent and has_referrer else rows.FALSE
-        return "\t".join((*who, *robot(ip, agent, has_agent), *place(ip), logs_headers)), f"{network(ip)}\t{client_id}"
+        bot, via = robot(ip, agent, has_agent), network(ip)
+        where = places.NOWHERE if via == "cloudflare" else place(ip)  # a CDN's place is not its visitor's
+        is_verified = operators.is_verified(bot[1], ip, via)
+        return "\t".join((*who, *bot, *where, logs_headers)), f"{via}\t{is_verified}\t{client_id}"
 
     return columns
 

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
-from ipaddress import ip_network
 from itertools import islice
 from typing import NamedTuple
 
@@ -25,10 +24,6 @@ _ENOUGH_REQUESTS = 10
 _FEW_ADDRESSES = 8
 _NEARLY_ALL = 0.9
 _WORTH_EXCLUDING = 0.01  # of all pageviews
-_PRIVATE = [
-    *map(ip_network, ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "127.0.0.0/8")),
-    *map(ip_network, ("fc00::/7", "fe80::/10", "::1")),
-]
 _REFERRER = re.compile(r"https?://([^/?#]*)([^?#]*)")
 _QUERY_KEY = re.compile(r"[?&]([\w.%\[\]-]+)=")
 
@@ -91,22 +86,17 @@ def _source_hint(settings: site_settings.Settings, name: str) -> str | None:
 
 def _proxy_hint(sample: Sample, source_name: str) -> str | None:
     commonest = Counter(record.ip for _, record in sample).most_common(_FEW_ADDRESSES)
-    private = {ip: requests for ip, requests in commonest if _is_private(ip)}
+    private = {ip: requests for ip, requests in commonest if formats.addresses.network_name(ip) == "private"}
     if len(sample) < _ENOUGH_REQUESTS or sum(private.values()) < _NEARLY_ALL * len(sample):
         return None
     listed = ", ".join(f'"{ip}"' for ip in sorted(private))
     is_logged = any(names_client(fields) for fields, _ in sample)
-    remedy = "Add" if is_logged else "Have the server log the X-Forwarded-For header, and add"
+    remedy = "Have the server log the X-Forwarded-For header."
+    if is_logged:
+        remedy = f"Add your proxies to sources.{source_name}.trusted_proxies."
     return (
         f"nearly all requests come from private addresses: {listed}. Behind a proxy, visitors look alike and have"
-        f" no place.\n  {remedy} your proxies to sources.{source_name}.trusted_proxies."
-    )
-
-
-def _is_private(ip: str) -> bool:
-    address = formats.addresses.parse(ip)
-    return ip == formats.addresses.UNIX_SOCKET or (
-        address is not None and any(address in network for network in _PRIVATE)
+        f" no place.\n  {remedy}"
     )
 
 

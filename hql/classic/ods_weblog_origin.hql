@@ -26,4 +26,4 @@ SELECT
   CAST(NULL AS STRING) AS http_user_agent,
   datestr
 FROM dwd_reject
-WHERE reason NOT IN ('blank', 'header', 'closed_day', 'error_log', 'other_service', 'partial');
+WHERE reason NOT IN ('blank', 'header', 'closed_day', 'error_log', 'other_service', 'partial', 'subrequest');

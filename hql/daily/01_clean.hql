@@ -22,7 +22,8 @@ FROM (
       goals STRING, bytes_sent BIGINT, referrer STRING, referrer_host STRING, referrer_kind STRING,
       redacted_referrer STRING, reason STRING, line STRING,
       page STRING, site_search STRING, events STRING, role STRING, content_type STRING, fetch_dest STRING,
-      redacted_path STRING, redacted_query STRING, network STRING, client_id STRING, response_ms BIGINT
+      redacted_path STRING, redacted_query STRING, network STRING, is_bot_verified BOOLEAN, client_id STRING,
+      response_ms BIGINT
     )
     ROW FORMAT DELIMITED FIELDS TERMINATED BY '\t' NULL DEFINED AS ''
   FROM ods_weblog
@@ -37,7 +38,7 @@ SELECT
   referrer, user_agent, section, kind, goals, referrer_host, referrer_kind, bot_reason, bot_name, bot_class,
   country, region, city, logs_headers, file_name, file_offset,
   page, response_ms, content_type, site_search, events, fetch_dest, role, network, client_id,
-  redacted_path, redacted_query, redacted_referrer,
+  redacted_path, redacted_query, redacted_referrer, is_bot_verified,
   SUBSTR(time_local, 1, 10) AS datestr, raw_datestr, source
 WHERE time_local >= CAST(DATE '${hivevar:first_open_day}' AS STRING)
 

@@ -6,6 +6,6 @@ SELECT file_offset, reason, line
 FROM dwd_reject
 WHERE
   datestr = '${hivevar:datestr}' AND source = '${hivevar:source}' AND file_name = ${hivevar:file_name}
-  AND reason NOT IN ('blank', 'header', 'error_log', 'other_service', 'partial', 'closed_day')
+  AND reason NOT IN ('blank', 'header', 'error_log', 'other_service', 'partial', 'subrequest', 'closed_day')
 ORDER BY file_offset
 LIMIT 3;

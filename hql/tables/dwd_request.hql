@@ -28,7 +28,7 @@ CREATE EXTERNAL TABLE IF NOT EXISTS dwd_request (
   bot_reason STRING COMMENT 'Why the agent or address alone marks a robot. Visits add rules of their own',
   bot_name STRING COMMENT 'The name of the robot, where its agent gives one',
   bot_class STRING COMMENT 'search, AI, monitor, SEO, tool or other, where the agent gives it away',
-  country STRING COMMENT 'The ISO code of the country, from geo.database',
+  country STRING COMMENT 'The ISO code of the country of the address',
   region STRING COMMENT 'The state or province, in English',
   city STRING COMMENT 'The city, in English',
   logs_headers BOOLEAN COMMENT 'Whether the log format has fields for both agent and referrer',
@@ -41,11 +41,12 @@ CREATE EXTERNAL TABLE IF NOT EXISTS dwd_request (
   events STRING COMMENT 'The [events] that it stands for, each as name=value, joined by commas',
   fetch_dest STRING COMMENT 'The Sec-Fetch-Dest header, where the format logs it',
   role STRING COMMENT 'probe, robots_txt, icon, route, prefetch or prerender, for the rules about visits',
-  network STRING COMMENT 'cloudflare, private or, by bots.asn_database, hosting',
+  network STRING COMMENT 'hosting, relay, prefetch_proxy, cloudflare or private. NULL for any other',
   client_id STRING COMMENT 'Its visitor_id without its login and cookie, if visits.visitor has either',
   redacted_path STRING COMMENT 'The path without its secrets, as later tables have it. NULL if it has none',
   redacted_query STRING COMMENT 'The same for the query',
-  redacted_referrer STRING COMMENT 'The same for the referrer'
+  redacted_referrer STRING COMMENT 'The same for the referrer',
+  is_bot_verified BOOLEAN COMMENT 'Whether a known robot came from the network of its operator. NULL if unknown'
 )
 COMMENT 'One row is a readable log line.'
 PARTITIONED BY (

@@ -67,3 +67,19 @@ def test_a_name_stands_for_its_networks():
     assert [network_name(ip) for ip in ("2606:4700::1", "10.1.2.3", "192.0.2.1", "")] == [
         *("cloudflare", "private", None, None)
     ]
+
+
+@pytest.mark.parametrize(
+    ("peer", "header", "client"),
+    [
+        ("172.71.172.86", "198.51.100.9, 203.0.113.8", "203.0.113.8"),
+        ("172.71.172.86", "203.0.113.8, 172.71.172.86", "203.0.113.8"),
+        ("10.0.0.1", "198.51.100.9, 203.0.113.8, 172.71.172.86, 10.0.0.2", "203.0.113.8"),
+        ("192.0.2.1", "203.0.113.8", "192.0.2.1"),
+        ("172.71.172.86", "198.51.100.9, 2a06:98c0:3600::103", "2a06:98c0:3600::103"),  # anyone's Worker
+        ("172.71.172.86", "198.51.100.9, 10.0.0.2", "10.0.0.2"),
+    ],
+)
+def test_cloudflare_and_private_proxies_are_followed_unless_the_setting_says_no(peer, header, client):
+    assert read(f'{peer}{REST} "{header}"').ip == client
+    assert read(f'{peer}{REST} "{header}"', trusted_proxies=()).ip == peer

@@ -170,3 +170,23 @@ def test_nginx_json_with_keys_of_its_own():
 def test_apache_ssl_request_log():
     line = '[03/Mar/2024:10:00:00 +0000] 192.0.2.1 TLSv1.3 TLS_AES_256_GCM_SHA384 "GET /a?b=1 HTTP/1.1" 10'
     assert_reads(line, {**WANTED, "status": "", "user_agent": ""})
+
+
+@pytest.mark.parametrize("name", ["traefik", "traefik_json"])
+def test_traefik_leaves_out_a_referrer_that_was_not_sent(name):
+    assert_reads(SAMPLES[name], {"referrer": "", "logs_referrer": True})
+
+
+@pytest.mark.parametrize(
+    ("key", "clients", "workers"),
+    [
+        ("ClientRequestSource", "eyeball", "edgeWorkerFetch"),
+        ("ClientRequestSource", "orangeToOrange", "earlyHintsCache"),
+        ("WorkerSubrequest", False, True),
+        ("ParentRayID", "00", "8a1b2c3d4e5f6071"),
+    ],
+)
+def test_cloudflares_own_requests_are_no_clients(key, clients, workers):
+    line = {"EdgeStartTimestamp": TEN, "ClientRequestURI": "/a", "EdgeResponseStatus": 200}
+    first, second = outcomes([json.dumps({**line, key: value}) for value in (clients, workers)])
+    assert (first.url, second) == ("/a", "subrequest")

@@ -79,12 +79,12 @@ def test_load_points_to_that_plugin_too(site):
 
 def test_load_names_the_settings_that_the_log_calls_for(site):
     lines = [text.replace("+0000", "+0800") for text in BEHIND_PROXY]
-    said = site.load(lines).stderr
+    said = site.load(lines, settings="sources.web.trusted_proxies = []").stderr
     assert '"10.0.0.7"' in said
     assert "Add your proxies to sources.web.trusted_proxies" in said
     assert "+0800" in said
     assert "set timezone" in said
-    settings = 'timezone = "Asia/Shanghai"\nsources.web.trusted_proxies = ["10.0.0.7"]'
+    settings = 'timezone = "Asia/Shanghai"'
     assert "hint:" not in site.load(lines[::-1], "other.log", settings).stderr
 
 

@@ -32,15 +32,13 @@ def shopper(number):
 
 def test_following_tune_gives_the_true_counts_and_ends_its_warnings(site):
     loaded = site.load([request for number in range(1, 13) for request in shopper(number)], settings=SETTINGS)
-    for setting in ("kinds.asset", "sources.web.trusted_proxies", "site_hosts"):
-        assert f"`clickcomb tune` prints the setting, {setting}" in loaded.stderr
+    assert "`clickcomb tune` prints the setting, kinds.asset" in loaded.stderr
     before = site.files()
     tuned = site.run("tune").stdout
     assert site.files() == before
     settings = tomllib.loads(tuned)
     assert settings["kinds"]["asset"][-2:] == ["*.vtt", "/image/*"]
     assert settings["pages"] == {"exclude": ["*?preview=*", "/site/count", "/site/count?*"]}
-    assert settings["sources"] == {"web": {"trusted_proxies": ["cloudflare"]}}
     assert (settings["timezone"], settings["site_hosts"]) == ("Asia/Kolkata", ["shop.example"])
     assert settings["goals"] == {"an order": ["/thanks"]}
 
@@ -60,7 +58,6 @@ def test_cloudflare_without_the_clients_address_is_warned_of_whatever_the_settin
     (advice,) = site.connect().advice()
     assert said in advice
     assert advice.endswith("has to log X-Forwarded-For as well.")
-    assert tomllib.loads(site.run("tune").stdout)["sources"] == {"web": {"trusted_proxies": ["cloudflare"]}}
 
 
 def test_two_sites_in_one_log_get_visits_of_their_own(site):

@@ -11,7 +11,14 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from typing import Annotated, get_type_hints
 
+# A script declares its columns as NamedTuples with these types. In a row, all of them are text.
+STRING = Annotated[str, "STRING"]
+INT = Annotated[str, "INT"]
+BIGINT = Annotated[str, "BIGINT"]
+DOUBLE = Annotated[str, "DOUBLE"]
+BOOLEAN = Annotated[str, "BOOLEAN"]
 TRUE, FALSE = "true", "false"
 _BUFFER_BYTES = 1 << 20
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -19,6 +26,12 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 class RowError(ValueError):
     """A script's input is not what its stage promised."""
+
+
+def columns(*groups: type) -> list[tuple[str, str]]:
+    """The names and Hive types that these NamedTuples declare. A test holds the stage's AS (...) to them."""
+    hints = [item for group in groups for item in get_type_hints(group, include_extras=True).items()]
+    return [(name, hint.__metadata__[0]) for name, hint in hints]
 
 
 def visible(text: str) -> str:

@@ -9,6 +9,6 @@ from dataclasses import dataclass, field
 class Source:
     format: tuple[str, ...] = ("auto",)
     fields: dict[str, str] = field(default_factory=dict)
-    trusted_proxies: tuple[str, ...] = ()
+    trusted_proxies: tuple[str, ...] = ("cloudflare", "private")
     service: tuple[str, ...] = ()
     local_time: bool = False  # a time without an offset is in the site's zone rather than in UTC

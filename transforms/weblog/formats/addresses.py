@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
@@ -46,34 +47,48 @@ def _parse(text: str) -> IPv4Address | IPv6Address | None:
     return None
 
 
-class Proxies:
-    """The peers whose word on the client is taken. Raises ValueError for an entry that is no address or range."""
+class Ranges:
+    """A set of networks, which may include nginx's Unix socket. Raises ValueError for what is no address or range."""
 
-    def __init__(self, trusted: tuple[str, ...]) -> None:
-        trusted = tuple(part for entry in trusted for part in NETWORKS.get(entry.lower(), "").split() or [entry])
-        self._trusts_socket = UNIX_SOCKET in trusted
-        self._networks = [ip_network(entry, strict=False) for entry in trusted if entry != UNIX_SOCKET]
+    def __init__(self, entries: Iterable[str]) -> None:
+        entries = list(entries)
+        self._has_socket = UNIX_SOCKET in entries
+        self._networks = [ip_network(entry, strict=False) for entry in entries if entry != UNIX_SOCKET]
 
-    def client(self, peer: str, forwarded_for: str) -> str:
-        """The nearest hop that is not trusted. Anyone can forge the entries to the left of it."""
-        if "," in peer:  # the header was logged in place of the peer, so its last entry is the nearest hop known
-            forwarded_for, _, peer = peer.rpartition(",")
-        hops = forwarded_for.replace(",", " ").split()
-        client = peer.strip() or (hops.pop() if hops and parse(hops[-1]) else "")
-        while hops and self.trusts(client) and parse(hops[-1]) is not None:
-            client = hops.pop()
-        return canonical(client)
-
-    def trusts(self, hop: str) -> bool:
+    def __contains__(self, hop: str) -> bool:
         if hop == UNIX_SOCKET:
-            return self._trusts_socket
+            return self._has_socket
         address = parse(hop) if self._networks else None
         return address is not None and any(address in network for network in self._networks)
 
 
-_NAMED = {name: Proxies((name,)) for name in NETWORKS}
+_NAMED = {name: Ranges(listed.split()) for name, listed in NETWORKS.items()}
+
+
+class Proxies:
+    """The peers whose word on the client is taken: a source's `trusted_proxies`."""
+
+    def __init__(self, trusted: tuple[str, ...]) -> None:
+        self._listed = Ranges(entry for entry in trusted if entry.lower() not in NETWORKS)
+        self._named = [_NAMED[entry.lower()] for entry in trusted if entry.lower() in NETWORKS]
+
+    def client(self, peer: str, forwarded_for: str) -> str:
+        """The nearest hop that is not trusted. Anyone can forge the entries to the left of it.
+
+        Whoever connects to Cloudflare is a client even at one of its own addresses, as anyone's Worker is.
+        """
+        if "," in peer:  # the header was logged in place of the peer, so its last entry is the nearest hop known
+            forwarded_for, _, peer = peer.rpartition(",")
+        hops, named = forwarded_for.replace(",", " ").split(), self._named
+        client = peer.strip() or (hops.pop() if hops and parse(hops[-1]) else "")
+        if hops and hops[-1] == client:  # $proxy_add_x_forwarded_for ends in the peer
+            hops.pop()
+        while hops and any(client in ranges for ranges in (self._listed, *named)) and parse(hops[-1]) is not None:
+            named = [] if client in _NAMED["cloudflare"] else named
+            client = hops.pop()
+        return canonical(client)
 
 
 def network_name(address: str) -> str | None:
     """The name by which `trusted_proxies` knows the address's network, such as cloudflare."""
-    return next((name for name, networks in _NAMED.items() if networks.trusts(address)), None)
+    return next((name for name, ranges in _NAMED.items() if address in ranges), None)

@@ -113,12 +113,17 @@ DIALECTS = {
             "fetch_dest": "request_Sec-Fetch-Dest",
             "fetch_purpose": "request_Sec-Purpose request_Purpose",
         },
+        headers="request_User-Agent",  # it drops all headers unless told, and whoever keeps any keeps this one
         is_complete=True,
     ),
     "google_cloud": Dialect("httpRequest.requestUrl", {"time": "timestamp"}, headers="httpRequest."),
     "cloudflare": Dialect(
         "EdgeStartTimestamp ClientRequestURI ClientRequestPath",
-        {"time": "EdgeStartTimestamp EdgeEndTimestamp", "response_ms": "EdgeTimeToFirstByteMs"},
+        {
+            "time": "EdgeStartTimestamp EdgeEndTimestamp",
+            "response_ms": "EdgeTimeToFirstByteMs",
+            "sender": "ClientRequestSource WorkerSubrequest ParentRayID",
+        },
     ),
     "fastly": Dialect("fastly_server fastly_is_edge"),
     "akamai": Dialect("reqTimeSec cliIP", {"time": "reqTimeSec", "content_type": "rspContentType"}, _decode_akamai),

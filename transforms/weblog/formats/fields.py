@@ -38,7 +38,7 @@ _DURATION = re.compile(r"([0-9]{1,15}(\.[0-9]{1,20})?(?:[eE]-[0-9]{1,2})?) ?(ms|
 TARGETS = frozenset({"url", "path", "request"})
 # The fields that the functions `who`, `target` and `kind` read.
 WHO = ("ip", "forwarded_for", "user_name", "cookie_id")
-TARGET = (*TARGETS, "query", "method", "host", "status")
+TARGET = (*TARGETS, "query", "method", "host", "status", "sender")
 KIND = ("content_type", "fetch_dest", "fetch_purpose")
 AUTO = "auto"
 COMMON = ("common", "combined", "traefik", "ingress_nginx", "litespeed")  # one family's formats
@@ -46,6 +46,8 @@ EVENTS = "json"  # the format of click events
 NO_STATUS = "000"  # as nginx and CloudFront write it when no response was sent
 _METHOD = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _ABSOLUTE_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://([^/?#]*)(.*)", re.DOTALL)
+# Cloudflare logs what it asks on a client's behalf too: by its source, by a flag, or with the id of its parent.
+_IS_SUBREQUEST = re.compile(r"edgeWorker.*|earlyHintsCache|imageResizing|purge|[Tt]rue|(?!0+\Z)[0-9a-f]{16}").fullmatch
 _STATUS = re.compile(r"[0-9]{1,3}")
 
 
@@ -100,6 +102,8 @@ def target(fields: Fields) -> tuple[str, str, str, str]:
     """Host, method, URL and status."""
     if TARGETS.isdisjoint(fields):
         raise Reject("no_url")
+    if "sender" in fields and _IS_SUBREQUEST(fields["sender"]):
+        raise Reject("subrequest")
     get = {column: text for column, text in fields.items() if text != "-"}.get if "-" in fields.values() else fields.get
     method, url = _split_request(get("request", ""))
     url = get("url") or url or get("path", "")

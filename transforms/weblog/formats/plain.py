@@ -53,7 +53,7 @@ def _checked(pattern: re.Pattern[str], part: str) -> tuple[str, ...]:
 
 def ip_user_and_host(part: str) -> tuple[str, str, str]:
     host, ip, user = _checked(_WHO, part)
-    if shapes.is_id(host) or ((host or ":" in ip) and not addresses.parse(ip)):
+    if shapes.is_cache_status(user) or shapes.is_id(host) or ((host or ":" in ip) and not addresses.parse(ip)):
         raise NotPlain
     return addresses.canonical(ip), user, host
 

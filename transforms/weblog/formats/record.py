@@ -27,8 +27,8 @@ class Record(NamedTuple):
     fetch_purpose: str = ""  # Sec-Purpose, or an older header for prefetches, in lower case
 
 
-# The reasons that are no sign of a wrong format. The last three are of lines that may name a client.
-HARMLESS_REASONS = ("blank", "header", "error_log", "other_service", "partial")
+# The reasons that are no sign of a wrong format. All but the first two are of lines that may name a client.
+HARMLESS_REASONS = ("blank", "header", "error_log", "other_service", "partial", "subrequest")
 
 
 class Reject(Exception):

@@ -20,6 +20,9 @@ is_agent = re.compile(r"(?!HTTP/|TLS|SSL)[A-Za-z][A-Za-z0-9._ -]{1,40}/v?[0-9]{1
 is_media_type = re.compile(r"(?:text|image|application|font|video|audio|multipart)/[\w.+-]+(?:;.*)?").fullmatch
 is_duration = re.compile(r"[0-9]{1,5}\.[0-9]{3}|[0-9.]{1,20}(?:ms|[uµn]?s)").fullmatch  # nginx's, or with a unit
 is_id = re.compile(r"[0-9.]+(?:ms|s)?|[0-9A-Fa-f-]{16,}").fullmatch
+# What nginx, Varnish, Squid and CDNs say of their cache.
+CACHE_STATUS = r"(?i:hit|miss|pass)|BYPASS|EXPIRED|STALE|UPDATING|REVALIDATED|DYNAMIC|(?:TCP|CONFIG)_[A-Z_]+"
+is_cache_status = re.compile(CACHE_STATUS).fullmatch
 _DOMAIN = re.compile(r"(?:[A-Za-z0-9_-]{1,63}\.){1,9}([A-Za-z]{2,24}|xn--[a-z0-9-]{1,59})(?::(?:80|443))?")
 _NO_SITE = {"php", "html", "htm", "js", "css", "log", "sock", "internal", "svc", "local"}
 

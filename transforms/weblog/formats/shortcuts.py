@@ -155,7 +155,7 @@ _time_ms, _who, _target, _header = (
 def _combined(proxies: Proxies, cells: Cells) -> Record:
     who, time, request, size, referrer, agent, more = cells
     (ip, user, host), (other_host, forwarded_for, *response) = _who(who), _more_fields(more)
-    client = proxies.client(ip, forwarded_for) if forwarded_for and proxies.trusts(ip) else ip
+    client = proxies.client(ip, forwarded_for) if forwarded_for else ip
     headers = _header(referrer), _header(agent)
     return _new(
         (_time_ms(time), client, user, "", host or other_host, *_target(request), size, *headers, True, True, *response)

@@ -78,6 +78,8 @@ def _behind(rest: str) -> Fields:
     if rest.endswith("ms") and (traefik := _TRAEFIK.search(rest[-2000:])):
         # Traefik writes "-" for the headers that it is set to drop, which by default is all of them.
         kept = {name: fields[name] for name in ("referrer", "user_agent") if fields.get(name) not in (None, "", "-")}
+        if "user_agent" in kept:
+            kept.setdefault("referrer", "")
         return {**kept, "duration": traefik[3], "format": "traefik"}
     name = "common" if "user_agent" not in fields else "ingress_nginx" if _INGRESS.search(rest) else "combined"
     return {**fields, "format": name}
@@ -114,6 +116,8 @@ def _user(text: str) -> tuple[str, str]:
     first, _, rest = text.partition(" ")
     if rest and len(first) > 15 and shapes.is_id(first):  # a request id
         text = rest
+    if shapes.is_cache_status(text):
+        return "", ""
     if text.startswith("- "):
         return "", text[2:]
     name, _, last = text.rpartition(" ")
