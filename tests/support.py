@@ -31,9 +31,10 @@ def unavailable(reason):
 
 
 def shared_data(name):
-    path = ROOT.parent / "shared" / "data" / name
-    if not path.exists():
-        pytest.skip(f"the public data ../shared/data/{name} is absent")
+    """Only a checkout without ../shared skips. Where that is there, a missing file is a mistake."""
+    shared = ROOT.parent / "shared"
+    if not (path := shared / "data" / name).exists():
+        (pytest.fail if shared.exists() else pytest.skip)(f"the public data ../shared/data/{name} is absent")
     return path
 
 

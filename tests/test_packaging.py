@@ -1,6 +1,7 @@
 """The wheel, and pip from a git URL, give a clickcomb that works away from the checkout."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,9 @@ import zipfile
 
 import pytest
 
-from support import ROOT, line
+from support import ROOT, line, unavailable
+
+pytestmark = pytest.mark.slow
 
 
 def run(*command, **options):
@@ -19,9 +22,17 @@ def run(*command, **options):
     return done.stdout
 
 
-@pytest.mark.slow
-def test_a_wheel_built_from_a_git_url_works_on_its_own(tmp_path):
-    copy, environment = tmp_path / "repository", tmp_path / "environment"
+def assert_loads(environment, folder):
+    clickcomb = environment / "bin" / "clickcomb"
+    run(clickcomb, "load", "-", input=line("2024-03-03 10:00:00"), cwd=folder)
+    rows = run(clickcomb, "sql", "SELECT entry_path FROM dw_visit", "--format", "json", cwd=folder)
+    assert json.loads(rows) == [{"entry_path": "/"}]
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("wheel")
+    copy = tmp_path / "repository"
     ignored = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "target", "demo")
     shutil.copytree(ROOT, copy, ignore=ignored)
     run("git", "init", "--quiet", copy)
@@ -34,12 +45,21 @@ def test_a_wheel_built_from_a_git_url_works_on_its_own(tmp_path):
     for file in run("git", "ls-files", "clickcomb", "hql", "transforms", cwd=copy).split():
         assert f"clickcomb/{file.removeprefix('clickcomb/')}" in names
     shutil.rmtree(copy)
+    return wheel
 
+
+def test_a_wheel_built_from_a_git_url_works_on_its_own(wheel, tmp_path):
+    environment = tmp_path / "environment"
     # The dependencies are borrowed by path, which leaves out the checkout's own editable install.
     venv.create(environment, with_pip=True)
     run(environment / "bin" / "pip", "install", "--no-deps", wheel)
     next(environment.glob("lib/*/site-packages")).joinpath("borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    clickcomb = environment / "bin" / "clickcomb"
-    run(clickcomb, "load", "-", input=line("2024-03-03 10:00:00"), cwd=tmp_path)
-    rows = run(clickcomb, "sql", "SELECT entry_path FROM dw_visit", "--format", "json", cwd=tmp_path)
-    assert json.loads(rows) == [{"entry_path": "/"}]
+    assert_loads(environment, tmp_path)
+
+
+def test_it_loads_on_the_newest_python(wheel, tmp_path):
+    if not (python := os.environ.get("CLICKCOMB_TEST_NEWEST_PYTHON")):
+        unavailable("name the newest Python in CLICKCOMB_TEST_NEWEST_PYTHON")
+    run(python, "-m", "venv", environment := tmp_path / "environment")
+    run(environment / "bin" / "pip", "install", "--no-compile", wheel)
+    assert_loads(environment, tmp_path)

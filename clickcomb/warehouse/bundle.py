@@ -5,6 +5,7 @@ import importlib.util
 import io
 import json
 import marshal
+import re
 import zipfile
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,12 @@ from .settings import Config, zone_rules
 
 LIBRARIES = ("crawleruseragents", "maxminddb", "ua_parser", "ua_parser_builtins")
 _SUFFIXES = {".py", ".json", ".txt", ".bin"}
+_PYTHON_COMMENT = re.compile(
+    r'''\#.*
+    | (\A|(?<=:\n))[ ]*"""(?s:.*?)"""  # a docstring
+    | ("""(?s:.*?)""" | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*')  # any other string, which stays''',
+    re.VERBOSE,
+)
 
 
 class Bundle:
@@ -37,11 +44,17 @@ class Bundle:
 
 
 def rules_fingerprint() -> str:
-    """Changes with anything in the release that can change a row: the stages, the scripts and their libraries."""
-    stages = {
-        file.name: ";".join(scripts.split(file.read_text("utf-8"))).encode() for file in sorted(STAGES.glob("*.hql"))
-    }
-    return _digest(_sources() | stages)
+    """Changes with anything in the release that can change a row, and not with comments, docstrings or blank lines."""
+    own = {path.relative_to(TRANSFORMS).as_posix() for path in TRANSFORMS.rglob("*") if path.suffix in (".py", ".txt")}
+    texts = {name: without_comments(name, _sources()[name].decode()) for name in own}
+    texts |= {file.name: ";".join(scripts.split(file.read_text("utf-8"))) for file in sorted(STAGES.glob("*.hql"))}
+    lines = {name: filter(None, map(str.rstrip, text.splitlines())) for name, text in texts.items()}
+    return _digest(_sources() | {name: "\n".join(kept).encode() for name, kept in lines.items()})
+
+
+def without_comments(name: str, text: str) -> str:
+    """Python's own parser would give each version of Python a fingerprint of its own."""
+    return _PYTHON_COMMENT.sub(r"\2", text) if name.endswith(".py") else re.sub(r"(?m)^#.*", "", text)
 
 
 def _digest(files: dict[str, bytes]) -> str:
@@ -70,10 +83,6 @@ def _files_under(folder: Path, prefix: str) -> dict[str, bytes]:
 
 @cache
 def _compiled(name: str, source: bytes) -> bytes:
-    """A .pyc that is not checked against its source. It saves start-up time; another Python version passes it over.
-
-    Version 2 of marshal has no back-references, which depend on what else the process holds, so the bytes are
-    reproducible.
-    """
+    """A .pyc that is not checked against its source. It saves start-up time; another Python version passes it over."""
     code = compile(source, name, "exec", dont_inherit=True, optimize=0)
-    return importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8) + marshal.dumps(code, 2)
+    return importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8) + marshal.dumps(code)
