@@ -59,6 +59,6 @@ def keep_settings(warehouse: Warehouse) -> None:
 def upgrade_script(listing: str, database: str, warehouse_uri: str) -> str:
     """The HQL that adds what the database lacks. `listing` is what beeline printed for catalog.LISTINGS."""
     live = catalog.parse_listing(listing.splitlines())
-    catalog.require_own(live, DEFINITIONS, database, warehouse_uri)
+    catalog.require_own(live, DEFINITIONS, database, catalog.in_full(warehouse_uri, listing))
     statements = [f"USE `{database}`", *catalog.alterations(live, DEFINITIONS, warehouse_uri)]
     return "".join(f"{statement};\n" for statement in statements)

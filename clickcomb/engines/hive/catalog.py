@@ -11,6 +11,7 @@ from ...sql import tables
 from ..base import name_taken
 
 LISTINGS = ("SHOW TABLE EXTENDED LIKE '%'", "SHOW TABLE EXTENDED LIKE '*'")  # Hive 4's wildcard, and Hive 3's
+DEFAULT_FILE_SYSTEM = "SET fs.defaultFS"
 
 
 class LiveTable(NamedTuple):
@@ -47,7 +48,18 @@ def require_own(live: Mapping[str, LiveTable], definitions: Mapping[str, Path], 
 
 
 def _is_at(location: str, uri: str, table: str) -> bool:
-    return unquote(urlsplit(location).path) == f"{urlsplit(uri).path}/{table}"
+    """Hadoop has three names for S3, and a URI may leave out its port, or its host where nothing says which."""
+    theirs, ours = urlsplit(location), urlsplit(uri)
+    schemes = {re.sub("^s3[an]$", "s3", each.scheme) for each in (theirs, ours)}
+    hosts = {(each.username, each.hostname) for each in (theirs, ours) if each.netloc}
+    ports = {each.port for each in (theirs, ours) if each.port}
+    return max(len(schemes), len(hosts), len(ports)) == 1 and unquote(theirs.path) == f"{ours.path}/{table}"
+
+
+def in_full(uri: str, said: str) -> str:
+    """hdfs:///path with its name node, given what the server said to DEFAULT_FILE_SYSTEM."""
+    default = re.search(r"^fs\.defaultFS[=\t](\w+://)([^/\s]+)", said, re.M)
+    return uri.replace(f"{default[1]}/", f"{default[1]}{default[2]}/", 1) if default else uri
 
 
 def alterations(live: Mapping[str, LiveTable], definitions: Mapping[str, Path], uri: str) -> Iterator[str]:

@@ -168,7 +168,10 @@ class HiveEngine(Engine):
                 self.find_partitions(name)
 
     def require_own(self) -> None:
-        catalog.require_own(self._live_tables(), self._definitions, self._database, self._storage.uri)
+        uri, live = self._storage.uri, self._live_tables()
+        if live and uri.startswith("hdfs:///") and (said := self._execute(catalog.DEFAULT_FILE_SYSTEM)):
+            uri = catalog.in_full(uri, "\n".join("=".join(map(str, row)) for row in said.rows))
+        catalog.require_own(live, self._definitions, self._database, uri)
 
     def _live_tables(self) -> dict[str, catalog.LiveTable]:
         if not self._has_database:
