@@ -72,7 +72,8 @@ ledger_days() { cut -s -f 4 "$work/rows" | sed -n '/^[0-9-]\{10\}$/p' | sort -u;
 build() {
   local tables paths times folder partition
   echo "... $(basename "$1" .hql), $2 to $3" >&2
-  tables=$(sed -n 's/^INSERT OVERWRITE TABLE \([a-z0-9_]*\).*/\1/p' "$1" | paste -sd ,)
+  tables=$(sed -E 's/--.*|`//g; s/.*/\L&/' "$1" | tr -s '[:space:]' ' ' |
+    grep -oE 'insert overwrite table [a-z0-9_.]+' | sed 's/.*[ .]//' | paste -sd ,)
   queue "SET hivevar:files=$warehouse/{_clickcomb,{$tables}/$4/[^._]*}"
   for file in "$here/hql/ops/files.hql" "$1" "$here/hql/ops/files.hql" "${@:5}"; do queue_file "$file"; done
   run "$2" "$3"

@@ -60,6 +60,15 @@ names_in() {
 fetch() { if is_local "$1"; then cp "${1#file://}" "$2"; else hdfs dfs -get "$1" "$2"; fi; }
 remove() { if is_local "$1"; then act rm -rf "${@#file://}"; else act hdfs dfs -rm -r -f -skipTrash "$@" >&2; fi; }
 make_folders() { if is_local "$1"; then act mkdir -p "${@#file://}"; else act hdfs dfs -mkdir -p "$@"; fi; }
+# A folder that we make is its owner's alone. One that is there keeps its group, and is closed to other accounts once.
+make_private() {
+  local change=(chmod) path=${1#file://} mode=o-rwx
+  is_local "$1" || change=(hdfs dfs -chmod)
+  if is_local "$1"; then [[ -e $path ]]; else hdfs dfs -test -e "$1"; fi || mode=700
+  [[ $mode == 700 ]] || ! grep -qs '"is_private": true' "$staging/as-found/state.json" || return 0
+  make_folders "$1"
+  act "${change[@]}" "$mode" "$path" || fail "$1 is open to every account, and only its owner can close it."
+}
 copy_into() {
   if is_local "$1"; then act cp -R "${@:2}" "${1#file://}"; else act hdfs dfs -put -f "${@:2}" "$1"; fi
 }
@@ -134,13 +143,15 @@ if $with_udf; then
 fi
 
 printf '%s;\n' "CREATE DATABASE IF NOT EXISTS \`$database\`" "USE \`$database\`" \
-  "SHOW TABLE EXTENDED LIKE '%'" "SHOW TABLE EXTENDED LIKE '*'" >"$staging/database.hql"
+  "SHOW TABLE EXTENDED LIKE '%'" "SHOW TABLE EXTENDED LIKE '*'" "SET fs.defaultFS" >"$staging/database.hql"
 ! $dry_run || echo "Would have Hive run: $(paste -sd ' ' "$staging/database.hql")"
 listing=$(hive "$staging/database.hql") || fail "beeline could not create the database $database. Nothing was published."
 step upgrade "--warehouse=$warehouse" "--database=$database" <<<"$listing" >"$staging/create.hql"
 cat "$staging/published/hql/create.hql" >>"$staging/create.hql"
 
+make_private "$warehouse"
 make_folders "$home"
+[[ $to == "$home"/* ]] || make_private "$to" # the bundle has the settings
 changed=()
 for file in "$kept"/{*.mmdb,manifest-*.json,state.json,state.copy.json}; do
   [[ ! -e $file ]] || cmp -s "$file" "$staging/as-found/${file##*/}" || changed+=("$file")

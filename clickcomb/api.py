@@ -21,7 +21,7 @@ from .reports import adhoc, files, funnels, model, paths, periods, strays
 from .reports.question import Answer
 from .reports.request import Request, RequestOptions
 from .storage import HOME, open_storage
-from .warehouse import session, state
+from .warehouse import session, settings_text, state
 from .warehouse.session import Warehouse
 from .weblog import settings as site_settings
 
@@ -158,7 +158,7 @@ class Connection:
 
     def inspect(self, path: FileName, *, source: str = "web", lines: int = 100_000) -> dict[str, Result]:
         """How a file would be read, as a result for each part."""
-        return inspection.inspect(self.settings(), Path(path), source, lines)
+        return inspection.inspect(self.site_settings(), Path(path), source, lines)
 
     def tune(self) -> str:
         """The settings as TOML, with what the data calls for added. It changes nothing."""
@@ -247,7 +247,14 @@ class Connection:
 
         server.serve(self, host, port, title)
 
-    def settings(self) -> site_settings.Settings:
+    def settings(self) -> str:
+        """The settings in force as TOML, without the address key."""
+        with session.reading(replace(self.options, hive=None)) as opened:
+            if not opened.config:
+                opened.require_existing()
+            return settings_text.as_toml("Settings that are left out have their defaults.", opened.given_settings)
+
+    def site_settings(self) -> site_settings.Settings:
         """Those of `config`, or else the warehouse's own. It needs no engine."""
         with self._open() if self._opened else session.reading(replace(self.options, hive=None)) as opened:
             return opened.settings

@@ -11,6 +11,18 @@ from .common.files import TRANSFORMS
 __path__ = [str(TRANSFORMS / "weblog")]
 
 if TYPE_CHECKING:
-    from weblog import days, enrich, formats, identity, kinds, percent, redaction, rows, settings, site
+    from weblog import days, enrich, formats, identity, kinds, pauses, percent, redaction, rows, settings, site
 
-    __all__ = ["days", "enrich", "formats", "identity", "kinds", "percent", "redaction", "rows", "settings", "site"]
+    __all__ = [
+        "days",
+        "enrich",
+        "formats",
+        "identity",
+        "kinds",
+        "pauses",
+        "percent",
+        "redaction",
+        "rows",
+        "settings",
+        "site",
+    ]

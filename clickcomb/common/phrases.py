@@ -12,3 +12,9 @@ def count(number: int, noun: str) -> str:
 
 def span(first: str, last: str) -> str:
     return first if first == last else f"{first} to {last}"
+
+
+def quoted(text: str) -> str:
+    """Text from a log, for a sentence: in quotes, and with nothing invisible left in it."""
+    escaped = (f"\\{c}" if c in '"\\' else c if c.isprintable() else f"\\U{ord(c):08X}" for c in text)
+    return f'"{"".join(escaped)}"'

@@ -36,7 +36,7 @@ def policy(is_offline: bool) -> str:
 
 
 def site_name(connection: Connection) -> str:
-    return next(iter(connection.settings().site_hosts), "Site traffic")
+    return next(iter(connection.site_settings().site_hosts), "Site traffic")
 
 
 @cache

@@ -29,7 +29,7 @@ class Scope:
 
     @property
     def settings(self) -> site_settings.Settings:
-        return self._answers.connection.settings()
+        return self._answers.connection.site_settings()
 
     @cached_property
     def days(self) -> DayRange:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from ..common.errors import InputError
+from ..storage import may_be_log
 from ..weblog import formats
 from ..weblog import settings as site_settings
 from . import misreadings, reshaping
@@ -48,7 +49,7 @@ def _below(folder: Path, skip: Path) -> Iterator[Path]:
     if folder.resolve().is_relative_to(skip):
         return
     with os.scandir(folder) as listing:
-        entries = sorted((entry for entry in listing if entry.name[0] != "."), key=lambda entry: entry.name)
+        entries = sorted((entry for entry in listing if may_be_log(entry.name)), key=lambda entry: entry.name)
     for entry in entries:
         if entry.is_dir(follow_symlinks=False):
             yield from _below(folder / entry.name, skip) if os.access(entry, os.R_OK) else ()

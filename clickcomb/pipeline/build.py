@@ -10,7 +10,7 @@ from ..ingest import dropped, rawfiles
 from ..storage import RAW, Entry, raw_day
 from ..warehouse.manifest import RawFile
 from ..warehouse.session import Warehouse
-from . import erase, ledger, migrate, plan, retention, stages
+from . import erase, ledger, migrate, plan, redact, retention, stages
 from .ledger import Ledger
 
 
@@ -32,6 +32,7 @@ def run(warehouse: Warehouse, window: DayRange = EVERY_DAY, present: Mapping[str
     rawfiles.finish_moves(warehouse)
     retention.finish(warehouse)
     erase.finish(warehouse)
+    redact.closed_days(warehouse)
     migrate.repack(warehouse)
     found = plan.survey(warehouse.storage, state, present)
     if damaged := [path for path in found.lost & found.changed & found.signatures.keys() if path.endswith(".gz")]:
@@ -51,6 +52,7 @@ def run(warehouse: Warehouse, window: DayRange = EVERY_DAY, present: Mapping[str
             outcome.ledger |= ledger.of_files(warehouse, unreported)
         outcome.ledger = ledger.by_file(warehouse, outcome.ledger)
         _build_days(warehouse, outcome)
+    erase.remove_old_versions(warehouse)
     if errors:
         raise InputError("\n".join([*errors.values(), f"Until then, raw day {', '.join(errors)} waits."]))
     if state.unreported_files:

@@ -1,16 +1,17 @@
 """Rewrites the stored files and closed partitions that hold someone's data. Open days are simply rebuilt after."""
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 
+from ..common import log
 from ..common.days import DayRange
-from ..ingest import rawfiles
+from ..common.errors import Error
+from ..ingest import logfiles, rawfiles
 from ..ingest.eraser import Eraser
-from ..sql.scripts import quote
 from ..storage import RAW, partition_values
 from ..warehouse import schema
-from ..warehouse.schema import DEFINITIONS
 from ..warehouse.session import Warehouse
-from ..weblog import identity
+from ..weblog import formats
 from . import stages
 
 
@@ -27,6 +28,15 @@ def search(warehouse: Warehouse, path: str) -> Eraser:
     return eraser
 
 
+def records(warehouse: Warehouse) -> Iterator[formats.Record]:
+    """Every request in the raw files."""
+    for path in warehouse.storage.files(RAW):
+        read = Eraser(warehouse, partition_values(path).get("source", "")).read
+        for line in logfiles.lines(_lines(warehouse, path)):
+            with suppress(formats.Reject):
+                yield read(logfiles.text(line))
+
+
 def erase_lines(warehouse: Warehouse, paths: Iterable[str]) -> None:
     assert warehouse.scratch
     for path in paths:
@@ -36,32 +46,12 @@ def erase_lines(warehouse: Warehouse, paths: Iterable[str]) -> None:
             rawfiles.replace(warehouse.storage, rewritten, path)
 
 
-def closed_rows(warehouse: Warehouse, addresses: list[str], users: list[str]) -> tuple[int, list[list[str]]]:
-    """How many visits of closed days are theirs, and for each table the condition that finds their rows."""
-    if not any(day < warehouse.state.first_open_day for t in DEFINITIONS for day in warehouse.storage.days(t)):
-        return 0, []
-    hashed = [identity.stored_address(address, warehouse.settings.privacy.address_key) for address in addresses]
-    columns = {"ip": sorted({*addresses, *hashed}), "user_name": users, "cookie_id": users}
-    theirs = " OR ".join(_is_one_of(column, values) for column, values in columns.items() if values)
-    visitors = warehouse.run("ops/closed_visitors", condition=theirs)
-    if not visitors:
-        return 0, []
-    by_id = _is_one_of("visitor_id", [row["visitor_id"] for row in visitors])
-    personal = [table for table in schema.tables().values() if "visitor_id" in table.columns]
-    conditions = [[table.name, theirs if columns.keys() <= table.columns.keys() else by_id] for table in personal]
-    return sum(row["visits"] for row in visitors), conditions
-
-
-def _is_one_of(column: str, values: list[str]) -> str:
-    return f"{column} IN ({', '.join(map(quote, values))})"
-
-
 def begin(warehouse: Warehouse, paths: Collection[str], conditions: list[list[str]]) -> None:
     """Record the erasure in the journal. `finish`, in this run or the next, carries it out."""
     state = warehouse.state
     lost = state.manifest.lost_paths(warehouse.storage.files(RAW))
     state.manifest.sizes |= dict.fromkeys(sorted((state.manifest.sizes.keys() & paths) - lost))
-    state.is_erasing, state.erasing_closed = True, conditions
+    state.is_erasing, state.erasing_closed, state.has_old_versions = True, conditions, True
     warehouse.save()
 
 
@@ -76,8 +66,7 @@ def finish(warehouse: Warehouse, paths: Iterable[str] | None = None) -> None:
         if size is None and path in present:
             state.manifest.sizes[path] = present[path].size
     for table, condition in state.erasing_closed:
-        closed = [day for day in warehouse.storage.days(table) if day < state.first_open_day]
-        if closed:
+        if closed := warehouse.closed_days(table):
             days = DayRange(closed[0], closed[-1])
             keys = ", ".join(schema.tables()[table].partition_keys)
             with stages.replacing(warehouse, [table], lambda values, days=days: days.has(values["datestr"])):  # type: ignore[misc]
@@ -85,3 +74,15 @@ def finish(warehouse: Warehouse, paths: Iterable[str] | None = None) -> None:
     stages.sweep(warehouse)
     state.is_erasing, state.erasing_closed = False, []
     warehouse.save()
+
+
+def remove_old_versions(warehouse: Warehouse) -> None:
+    """The last step of an erasure, once the open days are rebuilt."""
+    if warehouse.state.has_old_versions:
+        try:
+            warehouse.storage.remove_old_versions()
+        except Error as error:
+            cause = str(error).partition("\n")[0]
+            log.warn(f"not erased: old versions of the files in {warehouse.storage.name}, if it keeps any. {cause}")
+        warehouse.state.has_old_versions = False
+        warehouse.save()

@@ -4,16 +4,22 @@ import ipaddress
 import secrets
 import sys
 import time
+from collections import defaultdict
+from collections.abc import Iterator
 
 from ..common import log
+from ..common.days import EARLIEST_DAY
 from ..common.errors import InputError
 from ..common.phrases import count
 from ..ingest import eraser, rawfiles
-from ..storage import RAW
+from ..storage import RAW, is_hidden
+from ..warehouse.schema import DEFINITIONS
 from ..warehouse.session import Warehouse
-from ..weblog import formats
-from . import build, erase, migrate, summary
+from ..weblog import formats, identity, pauses
+from . import agents, build, closed_rows, erase, migrate, summary
 from .summary import Summary
+
+_LONGEST_VISIT_MS = 86_400_000
 
 
 def forget(warehouse: Warehouse, addresses: list[str], users: list[str], yes: bool) -> Summary:
@@ -24,8 +30,11 @@ def forget(warehouse: Warehouse, addresses: list[str], users: list[str], yes: bo
         rawfiles.finish_moves(warehouse)
         erase.finish(warehouse)
     state.salt = state.salt or secrets.token_hex(16)
-    given_as = {"ip": addresses, "user": users}
+    given_as = {"ip": list(map(identity.subscriber, addresses)), "user": users}
     marks = [eraser.mark(state.salt, kind, name) for kind, names in given_as.items() for name in names]
+    with log.progress("finding their visits"):
+        for client, span in _visits_with_logins(warehouse, users):
+            state.forgotten_visits.setdefault(eraser.mark(state.salt, "client", client), []).append(span)
     state.forgotten |= dict.fromkeys(marks, sys.maxsize)  # a held line goes even if its time lies ahead
     found, until_ms = {}, time.time_ns() // 1_000_000
     with log.progress("searching the raw files"):
@@ -33,18 +42,64 @@ def forget(warehouse: Warehouse, addresses: list[str], users: list[str], yes: bo
             if (searched := erase.search(warehouse, path)).erased:
                 found[path], until_ms = searched.erased, max(until_ms, searched.latest_ms)
     state.forgotten |= dict.fromkeys(marks, until_ms)
-    visits, conditions = erase.closed_rows(warehouse, addresses, users)
+    closed = closed_rows.find(warehouse, addresses, users)
     log.info(
         f"{'Erasing' if yes else 'Would erase'} {count(sum(found.values()), 'line')} in"
-        f" {count(len(found), 'raw file')} with all that was built from them, and {count(visits, 'visit')} of"
+        f" {count(len(found), 'raw file')} with all that was built from them, and {count(closed.visits, 'visit')} of"
         " closed days."
     )
+    log.info("\n  ".join(["Out of its reach:", *_out_of_reach(warehouse, users)]))
     if not yes:
         migrate.preview(warehouse)
         return Summary(is_dry_run=True)
-    erase.begin(warehouse, found, conditions)
+    erase.begin(warehouse, found, closed.conditions)
+    agents.drop(warehouse, closed.visitor_ids)
     erase.finish(warehouse, found)
     return summary.of_days(warehouse, build.run(warehouse))
+
+
+def _visits_with_logins(warehouse: Warehouse, users: list[str]) -> Iterator[tuple[str, list[int]]]:
+    """For each line with one of these names, the times between which its client's nameless lines are theirs too."""
+    named: defaultdict[str, set[int]] = defaultdict(set)
+    for record in erase.records(warehouse) if users else ():
+        if record.user_name in users or record.cookie_id in users:
+            for cookie in {record.cookie_id, ""}:
+                named[eraser.client(record, cookie)].add(record.time_ms)
+    times = {client: set(found) for client, found in named.items()}
+    for record in erase.records(warehouse) if named else ():
+        if not record.user_name and (client := eraser.client(record, record.cookie_id)) in times:
+            times[client].add(record.time_ms)
+    for client in sorted(times):
+        runs: list[list[int]] = []
+        gaps = pauses.Pauses(warehouse.settings.visits.max_gap_seconds * 1000)
+        for time_ms in sorted(times[client]):
+            runs += [[]] * gaps.starts_run(client, time_ms)
+            runs[-1].append(time_ms)
+        for run in runs:
+            if logins := named[client].intersection(run):
+                first, last = min(logins) - _LONGEST_VISIT_MS, max(logins) + _LONGEST_VISIT_MS
+                yield client, [max(run[0], first), min(run[-1], last)]
+
+
+def _out_of_reach(warehouse: Warehouse, users: list[str]) -> Iterator[str]:
+    state, storage = warehouse.state, warehouse.storage
+    yield "your own log files, backups, snapshots and exports"
+    listed = {name for result in warehouse.results("SHOW TABLES") for row in result.rows for name in row[-2:]}
+    if own := sorted(name for name in listed - {*DEFINITIONS, warehouse.options.database} if isinstance(name, str)):
+        yield f"the tables and views that you made: {', '.join(own)}"
+    for day in storage.days(RAW):
+        for source in (f"{RAW}/datestr={day}/{each.name}" for each in storage.entries(f"{RAW}/datestr={day}")):
+            names = (each.name for each in storage.entries(source) if is_hidden(each.name))
+            for name in (name for name in names if not name.endswith((".crc", "_SUCCESS"))):
+                yield f"{source}/{name}, which a shipper may be writing. It loses their lines once it is renamed"
+    if state.old_key_before > EARLIEST_DAY:
+        yield f"the days before {state.old_key_before}, whose addresses were hashed under an earlier key"
+    if state.first_visit_day > EARLIEST_DAY and (users or state.agents_from > EARLIEST_DAY):
+        before = state.first_visit_day if users else state.agents_from
+        yield (
+            f"visitor ids in the summaries before {before}, whose visits are purged, if they came with"
+            f" {'an address that you did not give as --ip' if users else 'an agent that has not been seen since'}"
+        )
 
 
 def parse_user(name: str) -> str:

@@ -7,7 +7,7 @@ from ..common import log
 from ..common.days import EARLIEST_DAY
 from ..common.errors import InputError
 from ..ingest.loader import Loader
-from ..warehouse import schema
+from ..warehouse import schema, settings_text
 from ..warehouse.session import Warehouse
 from ..warehouse.state import FORMAT_VERSION, require_newest, require_not_lost
 from ..weblog import settings as site_settings
@@ -34,7 +34,8 @@ def preview(warehouse: Warehouse) -> None:
         )
     elif needs_rebuild(warehouse):
         cause = "This release has new rules" if warehouse.has_new_rules else "The settings have changed"
-        log.info(f"{cause}, so every open day would be rebuilt.")
+        changes = settings_text.changes(warehouse.stored_settings, warehouse.settings)
+        log.info("\n  ".join([f"{cause}, so every open day would be rebuilt.", *changes]))
 
 
 def run(warehouse: Warehouse) -> None:
@@ -47,13 +48,17 @@ def run(warehouse: Warehouse) -> None:
             "\nNothing was changed. Keep the old timezone, or load into a new warehouse."
         )
     current = {
-        "settings": config.given if config else state.settings,
+        "settings": warehouse.given_settings,
         "registered_with": warehouse.engine.metastore if warehouse.options.hive else "",
         "schema": schema.fingerprint(),
         "rules": warehouse.release_rules,
     }
     if warehouse.options.hive or (warehouse.exists and state.schema != current["schema"]):
         warehouse.engine.define(is_in_step=state.registered_with == current["registered_with"])
+    if warehouse.exists and (changes := settings_text.changes(old, warehouse.settings)):
+        log.info("\n  ".join(["New settings:", *changes]))
+    if old.privacy.address_key not in ("", warehouse.settings.privacy.address_key):
+        state.old_key_before = state.first_open_day
     if is_rebuilt := needs_rebuild(warehouse):
         _announce(warehouse, old)
         state.queue_rebuild()
@@ -81,15 +86,15 @@ def _announce(warehouse: Warehouse, old: site_settings.Settings) -> None:
     if warehouse.has_new_rules:
         log.info("This release has new rules, so every open day is rebuilt.")
     if warehouse.has_new_settings:
-        parts = [name for name, value in vars(new).items() if repr(value) != repr(getattr(old, name))]
-        log.info(f"The settings have changed ({', '.join(parts)}), so every open day is rebuilt.")
+        log.info("The settings have changed, so every open day is rebuilt.")
     if state.first_open_day == EARLIEST_DAY:
         return
     log.info(f"The days before {state.first_open_day} are closed, and stay as they were built.")
-    if old.privacy != new.privacy or set(old.visits.visitor) != set(new.visits.visitor):
+    has_new_key = old.privacy.address_key != new.privacy.address_key
+    if has_new_key or set(old.visits.visitor) != set(new.visits.visitor):
         log.warn(
             "closed days keep their old visitor_id. Someone seen on both closed and open days now counts as two"
             " visitors, and as new again."
         )
-    if old.privacy != new.privacy and old.privacy.address_key:
+    if has_new_key and old.privacy.address_key:
         log.warn("closed days keep addresses hashed under the old key. `forget --ip` finds them only with it.")

@@ -12,6 +12,7 @@ from ..warehouse import schema, state
 from ..warehouse.session import Warehouse
 
 _RECORD = f"{HOME}/copied.json"  # the source, and the version of each of its files that was copied
+_OWN_FILE = re.compile(r"(manifest-\w+|agents)\.json|\w+\.mmdb")
 
 
 def mirror(source: Warehouse, target: Warehouse) -> None:
@@ -21,6 +22,9 @@ def mirror(source: Warehouse, target: Warehouse) -> None:
     record = json.loads(target.storage.read(_RECORD)) if target.storage.exists(_RECORD) else {}
     copied = record["files"] if record.get("source") == source.storage.uri else {}
     _require_copy(source, target, sorted(present.keys() - wanted.keys() - copied.keys()))
+
+    if not target.state.is_private:
+        target.make_private()
 
     def note(versions: dict[str, str]) -> None:
         target.storage.write(_RECORD, json.dumps({"source": source.storage.uri, "files": versions}).encode())
@@ -52,8 +56,8 @@ def mirror(source: Warehouse, target: Warehouse) -> None:
 
 
 def _files(storage: Storage) -> dict[str, Entry]:
-    """Those of the tables, the manifest, and the databases that the settings name."""
-    own = (entry for entry in storage.entries(HOME) if re.fullmatch(r"manifest-\w+\.json|\w+\.mmdb", entry.name))
+    """Those of the tables, the manifest, the agents, and the databases that the settings name."""
+    own = (entry for entry in storage.entries(HOME) if _OWN_FILE.fullmatch(entry.name))
     found = {f"{HOME}/{entry.name}": entry for entry in own}
     for table in schema.tables():
         found |= storage.files(table)

@@ -4,10 +4,12 @@ from datetime import date
 
 from ..common.days import shift
 from ..storage import raw_day
+from ..warehouse import schema
 from ..warehouse.manifest import PURGED
+from ..warehouse.schema import Kept
 from ..warehouse.session import Warehouse
 from ..warehouse.state import State
-from . import stages
+from . import agents, stages
 
 
 def expired_files(state: State, first_open_day: str) -> list[str]:
@@ -19,15 +21,13 @@ def expired_files(state: State, first_open_day: str) -> list[str]:
 
 def first_days_kept(first_open_day: str, first_visit_day: str) -> dict[str, str]:
     """The first open day's visits may have begun the day before, and are judged by the days that it looks back at."""
-    looked_at = shift(first_open_day, -stages.look_back())
-    return {
-        "dwd_request": shift(first_open_day, -1),
-        "dwd_day": looked_at,
-        "dwd_visitor": looked_at,
-        "dw_pageview": first_open_day,
-        "dw_visit": first_visit_day,
-        "dw_event": first_visit_day,
+    first_days = {
+        Kept.OPEN_DAYS: first_open_day,
+        Kept.DAY_BEFORE: shift(first_open_day, -1),
+        Kept.LOOK_BACK: shift(first_open_day, -stages.look_back()),
+        Kept.WITH_VISITS: first_visit_day,
     }
+    return {table: first_days[kept] for table in schema.tables() if (kept := schema.kept(table)) in first_days}
 
 
 def close(warehouse: Warehouse, first_open_day: str, first_visit_day: str) -> None:
@@ -51,6 +51,7 @@ def finish(warehouse: Warehouse) -> None:
     state = warehouse.state
     if not state.is_purging:
         return
+    agents.keep(warehouse, state.first_open_day)
     for table, first_kept in first_days_kept(state.first_open_day, state.first_visit_day).items():
         closed = stages.partitions(warehouse, table, lambda values, day=first_kept: values["datestr"] < day)  # type: ignore[misc]
         if closed:

@@ -50,7 +50,11 @@ class Stage(NamedTuple):
 
     @property
     def targets(self) -> list[str]:
-        return re.findall(r"^INSERT OVERWRITE TABLE (\w+)", self.script, re.MULTILINE)
+        """The tables that it overwrites, however the statements are spelled."""
+        text = re.sub(r"'(?:\\.|[^'\\])*'|`", "", ";".join(scripts.split(self.script))).lower()
+        if re.search(r"\binsert\s+into\b", text):
+            raise InputError(f"hql/daily/{self.name}.hql has INSERT INTO, which would add its rows again at each run.")
+        return re.findall(r"\binsert\s+overwrite\s+table\s+(?:\w+\.)?(\w+)", text)
 
 
 def of(days: Literal["raw", "site"]) -> list[Stage]:

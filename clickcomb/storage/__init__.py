@@ -1,12 +1,16 @@
 """The warehouse's folder, wherever it is. Paths are relative to it, with forward slashes."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from ..common.errors import Error
+
 HOME = "_clickcomb"  # the runner's own files; Hive skips names that begin with _
+EMBEDDED = "_embedded"  # those of the embedded engine
 RAW = "ods_weblog"
 
 
@@ -19,6 +23,11 @@ class Entry(NamedTuple):
 
 def is_hidden(name: str) -> bool:
     return name.startswith(("_", "."))
+
+
+def may_be_log(name: str) -> bool:
+    """For a file among logs: it is not hidden, nor one of the others that an AWS load balancer writes there."""
+    return not re.match(r"\.|conn_log[._]|health_check_log[._]|ELB\w+TestFile$", name)
 
 
 def partition_values(path: str) -> dict[str, str]:
@@ -62,6 +71,21 @@ class Storage(ABC):
     @abstractmethod
     def writing(self, wait_seconds: int) -> AbstractContextManager[Path]:
         """Be the only writer. Gives an empty local folder for scratch files."""
+
+    @abstractmethod
+    def restrict(self, folder: str) -> bool:
+        """Leave a folder to its owner and the warehouse's group, and make it if need be. False if that is refused."""
+
+    def make_private(self, own_folders: Collection[str]) -> None:
+        """Close the warehouse to other accounts. Where its folder holds other things too, only ours are closed."""
+        is_shared = any(entry.name not in own_folders and not is_hidden(entry.name) for entry in self.entries(""))
+        if is_shared or not self.restrict(""):
+            for folder in own_folders:
+                if not self.restrict(folder):
+                    raise Error(f"{self.name}/{folder} is open to every account, and only its owner can close it.")
+
+    def remove_old_versions(self) -> None:  # noqa: B027
+        """Delete what the storage itself has kept of replaced and deleted files."""
 
     def read(self, path: str) -> bytes:
         with self.open(path) as file:

@@ -3,21 +3,30 @@
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from ..common.errors import Error, InputError
+from ..common.retry import retried
+from . import may_be_log
 
 _ADVICE = {
     "NoSuchBucket": "Check the bucket's name, and AWS_ENDPOINT_URL if it is not at AWS.",
     "AccessDenied": "Check the credentials (AWS_PROFILE), and the bucket's policy.",
 }
-_NOT_LOGS = ("ELBAccessLogTestFile",)  # a load balancer writes it to try the bucket
 
 
 class Conflict(Error):
     """A conditional write found that someone else had written first."""
+
+
+class _Busy(Conflict):
+    """Another write of the same key was under way, so S3 has not tested the condition yet."""
+
+
+class Archived(InputError):
+    """An object has to be restored before it can be read."""
 
 
 def is_url(name: object) -> bool:
@@ -50,20 +59,25 @@ class Bucket:
             code, where = error.response["Error"].get("Code", ""), f"{self.url}/{key}"
             if code in ("NoSuchKey", "404"):
                 raise FileNotFoundError(2, "No such object in S3", where) from None
-            if code in ("PreconditionFailed", "ConditionalRequestConflict"):
-                raise Conflict(f"someone else has changed {where}.\nRun the command again to finish.") from None
+            if conflict := {"PreconditionFailed": Conflict, "ConditionalRequestConflict": _Busy}.get(code):
+                raise conflict(f"someone else has changed {where}.\nRun the command again to finish.") from None
+            if code == "InvalidObjectState":
+                raise Archived(f"{where} is archived. To load it, restore it: aws s3api restore-object") from None
             advice = _ADVICE.get(code, "Once that is mended, run the same command again.")
             raise Error(f"S3 refused {where}: {error.response['Error'].get('Message') or code}\n{advice}") from None
         except (BotoCoreError, Boto3Error) as error:
             raise Error(f"cannot use {self.url}: {error}\nOnce that is mended, run the same command again.") from None
 
     def ask(self, operation: str, key: str, **parameters: object) -> Any:
-        with self.explained(key):
-            return getattr(self.client, operation)(Bucket=self.name, Key=key, **parameters)
+        def attempt() -> Any:
+            with self.explained(key):
+                return getattr(self.client, operation)(Bucket=self.name, Key=key, **parameters)
 
-    def pages(self, prefix: str, **parameters: object) -> Iterator[Any]:
+        return retried(attempt, lambda error: isinstance(error, _Busy))
+
+    def pages(self, prefix: str, operation: str = "list_objects_v2", **parameters: object) -> Iterator[Any]:
         with self.explained(prefix):
-            listing = self.client.get_paginator("list_objects_v2")
+            listing = self.client.get_paginator(operation)
             yield from listing.paginate(Bucket=self.name, Prefix=prefix, **parameters)
 
     def objects(self, prefix: str) -> Iterator[Any]:
@@ -99,15 +113,19 @@ class LogObject:
 
 
 def log_objects(url: str) -> list[LogObject]:
-    """The object of that key, or those below it as a folder. With a * at the end, those whose keys begin so."""
+    """The objects below that folder, or else the one of that key. With a * at the end, those whose keys begin so.
+
+    A folder is listed with its slash, which IAM's conditions on the prefix and directory buckets need.
+    """
     bucket = Bucket(url)
     stem = bucket.prefix.removesuffix("*")
     below = stem if stem != bucket.prefix else f"{stem.rstrip('/')}/".lstrip("/")
-    listed = (found for found in bucket.objects(stem) if not is_marker(found["Key"]))
-    if not (chosen := [found for found in listed if found["Key"] == stem or found["Key"].startswith(below)]):
+    listed = [each for each in bucket.objects(below) if not is_marker(each["Key"])]
+    if not listed and below != stem:
+        with suppress(FileNotFoundError):
+            head = bucket.ask("head_object", stem)
+            return [LogObject(bucket, stem, f"{head['ContentLength']} {head['ETag']}")]
+    if not listed:
         raise InputError(f"there is nothing at {bucket.url}/{bucket.prefix}. To match the start of a name, add a *.")
-    return [
-        LogObject(bucket, found["Key"], f"{found['Size']} {found['ETag']}")
-        for found in chosen
-        if not found["Key"].rpartition("/")[2].startswith((".", *_NOT_LOGS))
-    ]
+    logs = (each for each in listed if may_be_log(each["Key"].rpartition("/")[2]))
+    return [LogObject(bucket, each["Key"], f"{each['Size']} {each['ETag']}") for each in logs]

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import socket
+import stat
 import tempfile
 import time
 from collections.abc import Iterator
@@ -75,6 +76,19 @@ class LocalStorage(Storage):
         remove_empty_partitions(target.parent)
         self._changed_folders.update(Path(path).parents)
 
+    def restrict(self, folder: str) -> bool:
+        target, root = self.root / folder, self.root.stat()
+        if not folder and root.st_mode & stat.S_ISVTX:  # as /tmp is, which is everyone's
+            return False
+        if not target.exists():
+            target.mkdir(0o700)
+            with suppress(PermissionError):
+                os.chown(target, -1, root.st_gid)
+                target.chmod(root.st_mode & 0o2770)
+        with suppress(PermissionError):
+            target.chmod(target.stat().st_mode & 0o7770)
+        return not target.stat().st_mode & 0o007
+
     def flush(self) -> None:
         """Wait until the changes made so far are on the disk."""
         flushing.flush_all(filter(Path.exists, map(self.root.joinpath, self._changed_folders)))
@@ -105,7 +119,8 @@ class LocalStorage(Storage):
     @contextmanager
     def _locked(self, path: Path, deadline: float) -> Iterator[None]:
         while True:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            self.root.mkdir(0o700, parents=True, exist_ok=True)
+            path.parent.mkdir(exist_ok=True)
             with path.open("a+") as lock:
                 try:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -34,7 +34,7 @@ class NameNode:
         self._timeout = url.seconds("timeout", 60)
         self._session = requests.Session()
         self._login: dict[str, str] = {}
-        self.folder_mode = "755"
+        self.folder_mode = "700"
         if url.choice("auth", ["SIMPLE", "KERBEROS"]) == "KERBEROS":
             self._session.auth = self._with_ticket
         elif url.password:

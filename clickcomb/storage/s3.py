@@ -91,10 +91,23 @@ class S3Storage(Storage):
         while "=" in (path := path.rpartition("/")[0]).rpartition("/")[2] and not self.entries(path):
             self._delete([f"{self._key(path)}/", f"{self._key(path)}_$folder$"])
 
+    def restrict(self, folder: str) -> bool:
+        """Objects are private unless the bucket's policy says otherwise."""
+        return True
+
+    def remove_old_versions(self) -> None:
+        self._before_change()
+        for page in self._bucket.pages(f"{self._root}/", "list_object_versions"):
+            old = [each for each in page.get("Versions", ()) if not each["IsLatest"]]
+            self._delete_objects([{"Key": each["Key"], "VersionId": each["VersionId"]} for each in old])
+
     def _delete(self, keys: list[str]) -> None:
-        for start in range(0, len(keys), _KEYS_A_DELETE):
-            batch = [{"Key": key} for key in dict.fromkeys(keys[start : start + _KEYS_A_DELETE])]
-            with self._bucket.explained(keys[start]):
+        self._delete_objects([{"Key": key} for key in dict.fromkeys(keys)])
+
+    def _delete_objects(self, objects: list[dict[str, str]]) -> None:
+        for start in range(0, len(objects), _KEYS_A_DELETE):
+            batch = objects[start : start + _KEYS_A_DELETE]
+            with self._bucket.explained(batch[0]["Key"]):
                 reply = self._bucket.client.delete_objects(Bucket=self._bucket.name, Delete={"Objects": batch})
             for refusal in reply.get("Errors", ()):
                 raise Error(

@@ -130,6 +130,15 @@ class WebHdfsStorage(Storage):
         while "=" in posixpath.basename(path := posixpath.dirname(path)) and not self.entries(path):
             self._remove_if_empty(path)
 
+    def restrict(self, folder: str) -> bool:
+        self._before_change()
+        self._namenode.folder_mode = f"{self._namenode.folder_mode[:2]}0"
+        self._namenode.make_folder(path := self._full(folder))
+        mode = self._namenode.status(path)["permission"]
+        with suppress(Error):
+            self._namenode.ask("PUT", "SETPERMISSION", path, permission=f"{mode[:-1]}0")
+        return bool(self._namenode.status(path)["permission"].endswith("0"))
+
     def _remove_if_empty(self, folder: str) -> None:
         with suppress(Error):
             self._namenode.ask("DELETE", "DELETE", self._full(folder))

@@ -13,7 +13,7 @@ from ..common.options import Options
 from ..common.result import Stream
 from ..engines import Engine, open_engine
 from ..sql import scripts
-from ..storage import HOME, RAW, Entry, open_storage
+from ..storage import EMBEDDED, HOME, RAW, Entry, open_storage
 from ..weblog import enrich
 from ..weblog import settings as site_settings
 from . import bundle, schema, settings, state
@@ -27,7 +27,7 @@ class Warehouse:
         """With `wait_seconds`, this is the only writer. Settings and server are tried before anything is touched."""
         self.options = options
         self._cleanup = cleanup
-        self.config = settings.read(options.config) if options.config else None
+        self._config_file = settings.read(options.config) if options.config else None
         self.storage = open_storage(options.warehouse)
         self.scratch: Path | None = None
         if options.hive:
@@ -51,6 +51,7 @@ class Warehouse:
         stored = state.read(self.storage)
         self.exists = stored is not None
         self.state = stored or state.State()
+        self.config = self._config_file and settings.keeping_privacy(self._config_file, self.state.settings)
         self.settings = self.config.settings if self.config else self.stored_settings
 
     @cached_property
@@ -103,13 +104,29 @@ class Warehouse:
         script = (HQL / f"{name}.hql").read_text("utf-8")
         return [record for stream in self.results(script, **variables) for record in stream.fetch().records()]
 
+    def closed_days(self, table: str) -> list[str]:
+        return [day for day in self.storage.days(table) if day < self.state.first_open_day]
+
+    def make_private(self) -> None:
+        """Once for each warehouse, so that access which its owner grants later stays."""
+        added = (entry.name.removesuffix(".hql") for entry in self.storage.entries(f"{EMBEDDED}/catalog"))
+        self.storage.make_private([HOME, EMBEDDED, *schema.tables(), *added])
+        self.state.is_private = True
+
     def save(self) -> None:
+        if not self.state.is_private:
+            self.make_private()
         state.write(self.storage, self.state)
         self.exists = True
 
     @property
     def stored_settings(self) -> site_settings.Settings:
         return site_settings.parse(self.state.settings)
+
+    @property
+    def given_settings(self) -> dict[str, Any]:
+        """Those in force, as their file had them."""
+        return self.config.given if self.config else self.state.settings
 
     @property
     def has_new_settings(self) -> bool:

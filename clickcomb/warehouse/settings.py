@@ -27,7 +27,13 @@ class Config:
 
 def read(path: Path) -> Config:
     try:
-        given = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if not (text := path.read_text(encoding="utf-8-sig")).strip():
+            raise InputError(
+                f"{path} is empty, as a file is once a shell has opened it for `> {path.name}`. Nothing was changed."
+                f"\n`clickcomb settings > {path.name}`, without --config, writes the warehouse's settings to it again."
+                " To ask for the defaults, give a file that has only a comment."
+            )
+        given = tomllib.loads(text)
         settings = site_settings.parse(given)
         databases = {}
         for name, (table, key) in DATABASES.items():
@@ -47,6 +53,13 @@ def read(path: Path) -> Config:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     except site_settings.SettingsError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def keeping_privacy(config: Config, stored: dict[str, Any]) -> Config:
+    """The keys that protect people stay as the warehouse has them, until a file names them."""
+    kept = {key: value for key, value in stored.get("privacy", {}).items() if key in ("address_key", "secret_keys")}
+    given = config.given | ({"privacy": kept | config.given.get("privacy", {})} if kept else {})
+    return replace(config, given=given, settings=site_settings.parse(given))
 
 
 def fingerprint(settings: site_settings.Settings) -> str:

@@ -44,7 +44,12 @@ class State:
     first_open_day: str = EARLIEST_DAY
     first_visit_day: str = EARLIEST_DAY  # visits before it are purged too
     forgotten: dict[str, int] = field(default_factory=dict)  # a salted hash of whom: until when, in milliseconds
+    forgotten_visits: dict[str, list[list[int]]] = field(default_factory=dict)  # such a hash of a client: [from, until]
     salt: str = ""
+    is_private: bool = False  # the folder has been closed to other accounts
+    redacted_keys: list[str] | None = None  # the secret_keys that closed days are redacted by; None if they are not
+    agents_from: str = ""  # the visits before this day were purged by a release that did not keep their agents
+    old_key_before: str = ""  # the closed days before this have addresses hashed under a key that is gone
     registered_with: str = ""  # the Hive database whose partitions are in step with the folders
     schema: str = ""  # the fingerprint of the table definitions that the engine was last given
     rules: str = ""  # the fingerprint of the release's rules that the open days are built, or queued to be built, with
@@ -60,6 +65,7 @@ class State:
     queued_days: list[str] = field(default_factory=list)  # those of the raw files that it does say so of
     is_purging: bool = False
     is_erasing: bool = False  # someone in `forgotten` may still be in the raw files
+    has_old_versions: bool = False  # of the files that an erasure has replaced, where the storage keeps versions
     erasing_closed: list[list[str]] = field(default_factory=list)  # [table, HQL condition] for rows of closed days
     stale_raw_days: set[str] = field(default_factory=set)
     stale_days: set[str] = field(default_factory=set)
@@ -129,6 +135,7 @@ def read(storage: Storage) -> State | None:
             )
         if version == 1:
             _upgrade_format_1(stored)
+        stored.setdefault("agents_from", stored["first_visit_day"])
         state = State(**stored | {key: set(stored[key]) for key in ("stale_raw_days", "stale_days")})
     except _DAMAGE as error:
         raise Error(f"{storage.name}/{PATH} is damaged ({error}). {_remedy(storage)}") from None

@@ -1,7 +1,7 @@
 -- One row says that a visitor came on a day, and the size of that visit.
 -- Distinct visitors and medians cannot be added up from daily totals. These few columns give them for any range.
 -- Kept: always
--- Personal: visitor_id
+-- Personal: visitor_id, visit_id
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dws_visit.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dws_visit (
@@ -11,7 +11,8 @@ CREATE EXTERNAL TABLE IF NOT EXISTS dws_visit (
   duration_seconds INT COMMENT 'Last page minus first',
   is_bounce BOOLEAN COMMENT 'Whether it has one page only',
   is_confirmed BOOLEAN COMMENT 'Whether a person made the visit, with positive proof',
-  doubt STRING COMMENT 'headers_not_logged or assets_not_logged, if the log cannot tell a person from a robot here'
+  doubt STRING COMMENT 'headers_not_logged or assets_not_logged, if the log cannot tell a person from a robot here',
+  visit_id STRING COMMENT 'The visit, so that `forget` can tell two people who share a visitor_id apart'
 )
 COMMENT 'One row says that a visitor came on a day, and the size of that visit.'
 PARTITIONED BY (

@@ -76,6 +76,14 @@ def test_new_folders_are_as_writable_as_the_warehouse(either_url):
     namenode.ask("PUT", "SETPERMISSION", root, permission="775")
     open_storage(either_url).write("t/a=1/b=2/file", b"")
     assert {namenode.status(f"{root}/{folder}")["permission"] for folder in ("t", "t/a=1", "t/a=1/b=2")} == {"775"}
+    open_storage(either_url).make_private(["t"])
+    assert namenode.status(root)["permission"] == "770"
+
+
+def test_a_folder_that_we_make_is_private(either_url):
+    with (storage := open_storage(either_url)).writing(0):
+        storage.write("t/file", b"")
+    assert NameNode([Url(either_url, GRAMMAR)]).status(urlsplit(either_url).path)["permission"] == "700"
 
 
 @pytest.mark.parametrize(("renames", "content"), [(1, b"old"), (2, b"new")])

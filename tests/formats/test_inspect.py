@@ -12,7 +12,7 @@ AT = "2024-03-03 10:00:00"
 BEHIND_PROXY = [line(AT, f"/{n}", ip="10.0.0.7").replace("\n", f' "203.0.113.{n}"\n') for n in range(20)]
 
 
-def inspect(site, lines, *arguments, settings="", **popen):
+def inspect(site, lines, *arguments, settings="# the defaults", **popen):
     config = site.write("settings.toml", settings)
     return site.run("--config", config, "inspect", site.write("access.log", lines), *arguments, **popen)
 

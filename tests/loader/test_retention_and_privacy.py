@@ -3,26 +3,14 @@
 import gzip
 from datetime import UTC, datetime, timedelta
 
-import duckdb
 import pytest
 
+from loader.disk import on_disk
 from support import line
 
 pytestmark = pytest.mark.slow  # for the time that its loads take
 
 THEM = "203.0.113.7"
-
-
-def on_disk(site):
-    """All the text in the warehouse, with gzip and Parquet unpacked."""
-    texts = []
-    for name, content in site.files().items():
-        if content.startswith(b"PAR1"):
-            rows = duckdb.connect().execute("FROM read_parquet(?)", [str(site.warehouse / name)]).fetchall()
-            texts.append(repr(rows))
-        elif not name.endswith(".pyz"):
-            texts.append((gzip.decompress(content) if name.endswith(".gz") else content).decode(errors="replace"))
-    return "\n".join(texts)
 
 
 def days(site, table):
@@ -133,13 +121,13 @@ def test_forgotten_lines_do_not_come_back(site):
     at = "2024-03-03 10:00:00"
     kept = [
         line(at, "/kept"),
-        line(at, "/near", "2001:db8::71"),
+        line(at, "/near", "2001:db8:0:1::7"),
         line(at, "/whois/2001:db8::7"),
         line(at, "/u", user="u12"),
     ]
     theirs = [
         line(at, "/theirs", "2001:DB8:0:0:0:0:0:7"),
-        line(at, "/theirs", user="u1"),
+        line(at, "/theirs", "192.0.2.77", user="u1"),
         line(at, "/theirs").replace("\n", ' "2001:db8::7, 192.0.2.5"\n'),
         "2001:db8::7 - - [/theirs is damaged\n",
     ]

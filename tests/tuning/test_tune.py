@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import clickcomb
-from clickcomb.pipeline.tuning import toml
+from clickcomb.common.phrases import quoted
+from clickcomb.warehouse.settings_text import as_toml
 from support import line
 
 SITE = "https://shop.example"
@@ -100,5 +101,5 @@ VALUES = TEXT | st.booleans() | st.integers(0, 10**9) | st.floats(0, 100) | st.l
 
 @given(st.dictionaries(TEXT, VALUES | st.dictionaries(TEXT, VALUES | st.dictionaries(TEXT, VALUES, max_size=2))), TEXT)
 def test_any_settings_and_any_text_from_a_log_read_back_as_they_were(settings, text):
-    comments = {(key,): [toml.quoted(text)] for key in settings}
-    assert tomllib.loads(toml.document("", settings, comments)) == settings
+    comments = {(key,): [quoted(text)] for key in settings}
+    assert tomllib.loads(as_toml("", settings, comments)) == settings

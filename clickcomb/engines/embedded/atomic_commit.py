@@ -16,10 +16,10 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...storage import flushing
+from ...storage import EMBEDDED, flushing
 from ...storage.local import LocalStorage
 
-HOME = "_embedded"
+HOME = EMBEDDED
 _VERSIONS = f"{HOME}/versions"
 
 

@@ -6,8 +6,9 @@ from functools import reduce
 from typing import Any
 
 from ...common.days import EVERY_DAY, DayRange
+from ...warehouse import settings_text
 from ...warehouse.session import Warehouse
-from . import hosts, sample, server, toml, urls
+from . import hosts, sample, server, urls
 from .sample import Proposal
 
 _REQUESTS_TO_TUNE, _REQUESTS_TO_WARN = 200_000, 6000
@@ -17,7 +18,7 @@ _WORTH_A_WARNING = 0.1
 def tune(warehouse: Warehouse) -> str:
     """The settings as they were given, with the proposals added."""
     warehouse.require_existing()
-    settings: dict[str, Any] = copy.deepcopy(warehouse.config.given if warehouse.config else warehouse.state.settings)
+    settings: dict[str, Any] = copy.deepcopy(warehouse.given_settings)
     comments: dict[tuple[str, ...], list[str]] = {}
     for proposal in (*server.time_zone(warehouse), *_proposals(warehouse, EVERY_DAY, _REQUESTS_TO_TUNE)):
         *tables, name = proposal.key
@@ -31,7 +32,7 @@ def tune(warehouse: Warehouse) -> str:
     opening = (
         "To apply these settings: clickcomb --config THIS_FILE run" if comments else "The data calls for no change."
     )
-    return toml.document(opening, settings, comments)
+    return settings_text.as_toml(opening, settings, comments)
 
 
 def warnings(warehouse: Warehouse, days: DayRange, visits: int = 0) -> list[str]:

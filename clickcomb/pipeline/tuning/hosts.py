@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from ...common.phrases import quoted
 from ...warehouse.session import Warehouse
 from ...weblog import enrich, formats
 from ...weblog import settings as site_settings
 from .sample import Proposal, Sample
-from .toml import quoted
 
 _ENOUGH_VISITORS = 3
 _A_SITE = 0.05  # of the pageviews

@@ -9,10 +9,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ...common.phrases import quoted
 from ...weblog import enrich
 from ...weblog import settings as site_settings
 from .sample import Proposal, Request, Sample
-from .toml import quoted
 
 KEYS = _ASSETS, _EXCLUDED = ("kinds", "asset"), ("pages", "exclude")
 _AT_ONCE_MS = 2000

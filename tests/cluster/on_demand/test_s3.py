@@ -83,6 +83,8 @@ def test_over_1000_objects_are_loaded_and_only_the_new_one_is_fetched_again(fold
     for number in range(1010):
         ship(f"logs/2024/{number}.log.gz", gzip.compress(line("2024-03-03 10:00:00", f"/{number}").encode()))
     ship("logs/ELBAccessLogTestFile", b"Enable AccessLog for ELB")
+    for name in ("ELBConnectionLogTestFile", "2024/conn_log_1_app.log.gz", "2024/health_check_log_1_app.log.gz"):
+        ship(f"logs/{name}", b"no request")
     ship("logs-of-another-site/1.log", SMALL[0].encode())
     site.run("load", f"{folder}/logs/")
     ship("logs/2024/new.log", SMALL[1].encode())
@@ -90,9 +92,46 @@ def test_over_1000_objects_are_loaded_and_only_the_new_one_is_fetched_again(fold
     assert "1,010 already held" in site.run("load", f"{folder}/logs/20*").stderr
     assert fetched == [f"{folder}/logs/2024/new.log"]
     assert site.values("SELECT COUNT(*) FROM dwd_request") == [(1011,)]
-    assert len(open_storage(folder).entries("logs/2024")) == 1011
+    assert len(open_storage(folder).entries("logs/2024")) == 1013
     site.run("unload", fetched[0], "--yes")
     assert site.values("SELECT COUNT(*) FROM dwd_request") == [(1010,)]
+
+
+@pytest.fixture
+def calls(monkeypatch):
+    """Records what is asked of the server, and fails the calls in `faults` once each, as only AWS itself would."""
+    from botocore.client import BaseClient
+    from botocore.exceptions import ClientError
+
+    made, faults, call = [], {}, BaseClient._make_api_call
+
+    def recorded(client, operation, parameters):
+        made.append((operation, parameters))
+        if code := faults.pop((operation, parameters.get("Key", "").rpartition("/")[2]), None):
+            raise ClientError({"Error": {"Code": code}}, operation)
+        return call(client, operation, parameters)
+
+    monkeypatch.setattr(BaseClient, "_make_api_call", recorded)
+    return made, faults
+
+
+def test_a_folder_is_listed_with_its_slash_and_an_archived_object_holds_up_no_other(folder, site, calls):
+    (made, faults), storage = calls, open_storage(folder)
+    for number, text in enumerate(SMALL[:2]):
+        storage.write(f"logs/{number}.log", text.encode())
+    for code in (2, 0):  # it is news only once
+        faults["GetObject", "0.log"] = "InvalidObjectState"
+        assert "0.log is archived" in site.run("load", f"{folder}/logs/", code=code).stderr
+    assert {given["Prefix"].rpartition("/")[2] for operation, given in made if operation == "ListObjectsV2"} == {""}
+    assert "Stored 1 file" in site.run("load", f"{folder}/logs/0.log").stderr
+
+
+def test_a_write_that_meets_another_is_tried_again(folder, calls):
+    storage, faults = open_storage(folder), calls[1]
+    with storage.writing(0):
+        faults["PutObject", "state"] = "ConditionalRequestConflict"
+        storage.write("state", b"ours")
+    assert (storage.read("state"), faults) == (b"ours", {})
 
 
 def test_a_missing_bucket_or_folder_is_named_and_nothing_is_stored(folder, site):
@@ -148,6 +187,24 @@ class TestWarehouse(Proof):
         site = Site(tmp_path, url)
         site.warehouse = folder
         return site
+
+    def test_forget_leaves_no_old_version_and_another_bucket_is_another_warehouse(self, cluster):
+        client, name = Bucket(cluster.warehouse).client, f"versioned-{uuid.uuid4().hex}"
+        client.create_bucket(Bucket=name)
+        client.put_bucket_versioning(Bucket=name, VersioningConfiguration={"Status": "Enabled"})
+        elsewhere, cluster.warehouse = cluster.warehouse, cluster.warehouse.replace("tests", name)
+        cluster.load([line("2024-03-03 10:00:00", ip=ip) for ip in ("192.0.2.1", "203.0.113.7")])
+        cluster.run("forget", "--ip", "203.0.113.7", "--yes")
+        old = [each for each in client.list_object_versions(Bucket=name)["Versions"] if not each["IsLatest"]]
+        assert {each["Key"].split("/")[1] for each in old} <= {"_clickcomb"}
+        for each in old:
+            assert (
+                b"203.0"
+                not in client.get_object(Bucket=name, Key=each["Key"], VersionId=each["VersionId"])["Body"].read()
+            )
+        assert cluster.values("SELECT ip FROM dw_visit") == [("192.0.2.1",)]
+        cluster.warehouse = elsewhere
+        assert "belongs to another warehouse" in cluster.load(SMALL[0], code=2).stderr
 
     def test_a_load_that_is_killed_in_its_commit_is_finished_by_the_next(self, cluster, tmp_path):
         logs, whole = [cluster.write(f"{n}.log", text) for n, text in enumerate(SMALL)], Site(tmp_path / "whole")
