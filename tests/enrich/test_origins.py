@@ -31,6 +31,11 @@ def described(settings=None, **row):
         ("android-app://com.google.android.gm/", "com.google.android.gm", "email"),
         ("https://mail.google.com/mail/", "mail.google.com", "email"),
         ("https://docs.google.com/", "docs.google.com", "referral"),
+        ("https://mail2.example.co.uk/", "mail2.example.co.uk", "email"),
+        ("https://eu.webmail.example.net/", "eu.webmail.example.net", "email"),
+        ("https://www.dailymail.co.uk/", "dailymail.co.uk", "referral"),
+        ("https://mail.co.uk/", "mail.co.uk", "referral"),
+        ("https://news.mail.ru/", "news.mail.ru", "referral"),
         ("https://gemini.google.com/", "gemini.google.com", "ai"),
         ("https://google.example.com/", "google.example.com", "referral"),
         ("https://notgoogle.com/", "notgoogle.com", "referral"),
@@ -89,8 +94,21 @@ def test_search_terms(referrer, term):
         ("", "claude.ai", "AI Assistant"),
         ("", "mail.qq.com", "Email"),
         ("utm_source=chatgpt.com", "", "AI Assistant"),
-        ("gclid=1&utm_medium=email", "example.org", "Paid Search"),
-        ("msclkid=1", "", "Paid Search"),
+        ("", "webmail.example.net", "Email"),
+        ("", "tpc.googlesyndication.com", "Display"),
+        ("utm_source=taboola&utm_medium=cpc", "", "Display"),
+        ("gclid=1", "", "Paid Other"),
+        ("gclid=1", "facebook.com", "Paid Other"),
+        ("gclid=1&utm_source=blog", "", "Paid Other"),
+        ("gclid=1&utm_medium=email", "google.de", "Paid Search"),
+        ("gclid=1&utm_source=google&utm_medium=cpc", "", "Paid Search"),
+        ("gclid=1&utm_source=google&utm_medium=cpc", "youtube.com", "Paid Video"),
+        ("gclid=1&utm_source=google&utm_medium=cpc", "example.org", "Display"),
+        ("gclid=1&utm_medium=display", "", "Display"),
+        ("gclid=1&utm_campaign=spring_shopping", "google.com", "Paid Shopping"),
+        ("gclid=1&dclid=1", "", "Display"),
+        ("msclkid=1", "bing.com", "Paid Search"),
+        ("ttclid=1", "example.org", "Paid Social"),
         ("gclid=", "google.com", "Organic Search"),
         ("dclid=1", "", "Display"),
         ("UTM_SOURCE=Google&utm_medium=CPC", "", "Paid Search"),
@@ -117,6 +135,14 @@ def test_search_terms(referrer, term):
 )
 def test_channels(query, host, channel):
     assert channels.channel(campaigns.tags_in(query), host, KNOWN) == channel
+
+
+@pytest.mark.parametrize(
+    ("host", "name"),
+    [("google.de", "Google"), ("classroom.google.com", "Google Classroom"), ("keep.google.com", "keep.google.com")],
+)
+def test_only_its_search_bears_a_search_companys_name(host, name):
+    assert KNOWN.of_host(host).name == name
 
 
 def test_a_campaign_key_ignores_order_and_other_parameters():

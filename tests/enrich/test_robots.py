@@ -5,6 +5,10 @@ from weblog.settings import Bots
 
 FIREFOX = "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0"
 CUBOT = "Mozilla/5.0 (Linux; Android 10; CUBOT_X30) AppleWebKit/537.36 Chrome/120.0.0.0 Mobile Safari/537.36"
+WEBVIEW = (
+    "Mozilla/5.0 (Linux; Android 16; Pixel 9 Build/CP1A.260305.018; wv) AppleWebKit/537.36 (KHTML, like Gecko)"
+    " Version/4.0 Chrome/146.0.7680.174 Mobile Safari/537.36"
+)
 default_rule = client_rule(Bots())
 
 
@@ -28,6 +32,13 @@ def judge(agent, ip="192.0.2.1", **bots):
         ("Quux Feed Reader", ("agent_word", "Quux", "other")),
         ("Quux/1.0 (+https://quux.example/about)", ("agent_contact", "Quux", "other")),
         (FIREFOX + " (ops@quux.example)", ("agent_contact", "quux.example", "other")),
+        (FIREFOX + " quux.io", ("agent_contact", "quux.io", "other")),
+        (WEBVIEW + " (compatible; Googlebot/2.1)", ("known_agent", "Googlebot", "search")),
+        ("Mozilla/5.0 (compatible; Quux/1.0)", ("bare_agent", "Quux", "tool")),
+        ("Quux/1.0", ("bare_agent", "Quux", "tool")),
+        (FIREFOX + " (compatible; Quux-User/1.0)", ("bare_agent", "Quux-User", "AI")),
+        ("QuuxAIBot/1.0", ("agent_word", "QuuxAIBot", "AI")),
+        ("QUUXMAILBot/1.0", ("agent_word", "QUUXMAILBot", "other")),
         ("Java/21.0.2", ("bare_agent", "Java", "tool")),
         ("Mozilla/4.0", ("bare_agent", "", "tool")),
         ("Mozilla/4.0 (compatible;)", ("bare_agent", "", "tool")),
@@ -43,6 +54,12 @@ def test_robots(agent, robot):
     [
         FIREFOX,
         CUBOT,
+        CUBOT.replace("CUBOT_X30", "Quux Spider 2"),
+        WEBVIEW + " MetaIAB Facebook",
+        WEBVIEW + " Viber/22.1",
+        WEBVIEW + " Quux.com/4",
+        "Quux/4 CFNetwork/1490.0.4 Darwin/23.2.0",
+        "Mozilla/4.0 (compatible; MSIE 8.0; Windows NT 6.1; .NET CLR 2.0)",
         "Mozilla/5.0",
         "Lynx/2.9.0 libwww-FM/2.14 SSL-MM/1.4.1 GNUTLS/3.8.3",
         "Mozilla/5.0 (Linux; Android 9) AppleWebKit/537.36 Chrome/68.0 Mobile Safari/537.36 SogouMobileBrowser/5.28",
@@ -60,7 +77,7 @@ def test_a_format_without_agents_has_no_empty_ones():
 @pytest.mark.parametrize(
     ("agent", "off"),
     [
-        ("curl/8.5.0", {"known_agents": False}),
+        (FIREFOX + " Chrome-Lighthouse", {"known_agents": False}),
         ("QuuxSpider", {"agent_words": ()}),
         ("Quux (https://quux.example)", {"agent_contact": False}),
         ("Java/21", {"bare_agent": False}),

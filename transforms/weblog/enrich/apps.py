@@ -9,8 +9,8 @@ from .queries import parameters
 # The first that matches wins: Threads and Instagram also carry Facebook's marks.
 _IN_AGENT = {
     "threads.net": r"\bBarcelona \d",
-    "instagram.com": r"\bInstagram \d",
-    "facebook.com": r"\bFB(?:AN|AV|_IAB)/",
+    "instagram.com": r"\bInstagram \d|\bMetaIAB Instagram",
+    "facebook.com": r"\bFB(?:AN|AV|_IAB)/|\bMetaIAB Facebook",
     "linkedin.com": r"\[LinkedInApp\]",
     "tiktok.com": r"\b(?:musical_ly|trill_\d|TikTok \d)",
     "snapchat.com": r"\bSnapchat/\d",

@@ -7,19 +7,11 @@ from typing import NamedTuple
 
 from .queries import parameters
 
-# What ad networks add to a link by themselves, and the channel that each stands for.
+# What ad networks add to a link by themselves, and the channel, where all of a network's ads are of one.
 CLICK_IDS = {
-    "gclid": "Paid Search",
-    "gbraid": "Paid Search",
-    "wbraid": "Paid Search",
-    "msclkid": "Paid Search",
     "dclid": "Display",
-    "gad_source": "Paid Search",
-    "gad_campaignid": "Paid Search",
-    "yclid": "Paid Search",
-    "ttclid": "Paid Social",
-    "twclid": "Paid Social",
-    "li_fat_id": "Paid Social",
+    **dict.fromkeys(("gclid", "gbraid", "wbraid", "msclkid", "gad_source", "gad_campaignid", "yclid"), ""),
+    **dict.fromkeys(("ttclid", "twclid", "li_fat_id"), "Paid Social"),
 }
 # Each tag as Google spells it, and then as Matomo does.
 _SPELLINGS = (

@@ -16,9 +16,10 @@ _EMAIL = ("email", "e-mail", "e_mail", "e mail")
 
 def channel(tags: Tags, referrer_host: str, sources: Sources) -> str:
     """referrer_host is empty unless it is another site's."""
-    if tags.click_name:
-        return CLICK_IDS[tags.click_name]
     source, medium, campaign = tags.source.lower(), tags.medium.lower(), tags.campaign.lower()
+    if tags.click_name:
+        shown_on = sources.of_host(referrer_host).kind or sources.of_tag(source).kind.replace("referral", "")
+        return CLICK_IDS[tags.click_name] or _ad_channel(shown_on, medium, campaign)
     if source in ("", "(direct)") and medium in ("", "(none)", "(not set)") and not (campaign or referrer_host):
         return "Direct"
     is_paid = _PAID_MEDIUM.fullmatch(medium) is not None
@@ -33,7 +34,7 @@ def channel(tags: Tags, referrer_host: str, sources: Sources) -> str:
         ("Paid Search", is_paid and kind == "search"),
         ("Paid Social", is_paid and kind == "social"),
         ("Paid Video", is_paid and kind == "video"),
-        ("Display", medium in _DISPLAY_MEDIA),
+        ("Display", medium in _DISPLAY_MEDIA or (kind == "ad" and (is_paid or medium in ("", "referral")))),
         ("Paid Other", is_paid),
         ("AI Assistant", kind == "ai" or medium == "ai-assistant"),
         ("Organic Shopping", is_shopping),
@@ -51,3 +52,16 @@ def channel(tags: Tags, referrer_host: str, sources: Sources) -> str:
         ),
     )
     return next((name for name, holds in in_order if holds), "Unassigned")
+
+
+def _ad_channel(shown_on: str, medium: str, campaign: str) -> str:
+    """Google, Microsoft and Yandex give the same click id to ads in search results, in videos and on others' sites."""
+    in_order = (
+        ("Cross-network", "cross-network" in campaign),
+        ("Display", medium in _DISPLAY_MEDIA),
+        ("Paid Video", shown_on == "video" or medium in ("video", "cpv")),
+        ("Display", shown_on in ("ad", "referral")),
+        ("Paid Shopping", shown_on == "shopping" or _SHOPPING_CAMPAIGN.search(campaign) is not None),
+        ("Paid Search", shown_on == "search"),
+    )
+    return next((name for name, holds in in_order if holds), "Paid Other")

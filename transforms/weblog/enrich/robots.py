@@ -26,12 +26,38 @@ _CLASS_OF_TAG = {
 }
 _CLASS_OF_NAME = {"WordPress": "tool"}  # the list says SEO, but it is a site's own cron, or a pingback
 _CLASS_OF_WORD = {"monitor": "monitor", "httpclient": "tool", "http_client": "tool"}
-# Phones and browsers whose names or build ids would trip a rule. The rest of the agent is still judged.
-_LOOKALIKES = re.compile(r"CUBOT|[Cc]ubot|Sogou(?:MobileBrowser|MSE|Search)|(?<= Build/)[A-Z0-9]+\.[\w.]+")
+# Robots that gather text for language models, or fetch a page for one. The crawler list tags only some of them so.
+_AI = re.compile(
+    r"""(?<![A-Z])AI(?![A-Z][A-Z]|[a-z]) | (?<![A-Z])LLM | GPT | [a-z]-User\b
+    | (?i:\bai[ _-]?(?:bot|agent|crawler|search)|openai|anthropic|claude|perplexity|mistral|cohere\b|deepseek|\bgrok
+    | gemini-|qwen|kimi-?(?:bot|search)|moonshot|doubao|pangubot|notebooklm|google-?agent|applebot-extended|amazonbot
+    | bedrockbot|novaact|meta-(?:external(?:agent|fetcher)|webindexer)|diffbot|omgili|webzio|youbot|timpibot|imagesift
+    | firecrawl)""",
+    re.VERBOSE,
+)
+# What would trip a rule but says nothing of a robot. The rest of the agent is still judged.
+_LOOKALIKES = re.compile(
+    r"""Android\ [\d.]+;\ (?:[a-z]{2}[-_][A-Za-z]{2};\ )?(?!compatible)[^;()/]+(?:/[\w.-]+)?(?=\)|;\ wv)  # the model
+    | (?<=\ Build/)[A-Z0-9]+\.[\w.]+ | CUBOT | [Cc]ubot
+    | \[FB[^]]*\] | (?<=\ Android\ )\(\d+/[^)]*\)  # what Facebook's and Instagram's apps say of the phone
+    | MetaIAB\ \w+ | Sogou(?:MobileBrowser|MSE|Search)""",
+    re.VERBOSE,
+)
+# A browser inside an app. The crawler list has apps that also send robots, under the same name.
+_IN_APP = re.compile(r"; wv\)|\(KHTML, like Gecko\) Mobile/\w+ (?!Safari)| Electron/")
+_SELF_DECLARED = re.compile(r"compatible|bot\b|spider|crawl|https?://")
 _HEALTH_CHECK = re.compile(r"health[ _-]?(?:check|probe)|kube-probe|googlehc|envoy/hc|load ?balancer|^alwayson$")
 _CONTACT = re.compile(r"(?:https?://|www\.)[^\s;)]*|@[a-z][\w-]*\.[a-z]{2}[\w.]*")
+_DOMAIN = re.compile(r"(?<![\w.])[a-z][\w-]+\.(?:com|net|org|io|ai)(?![\w.])")
 # A language's default, or an old Mozilla and nothing else. Mozilla/5.0 alone is also what some privacy tools send.
 _BARE = re.compile(r"mozilla/[1-4]\.\d+(?: \(compatible;? ?\))?|(?:java|php|python|ruby|node|deno|bun)(?:/\S+)?")
+# A program with a version, or one that calls itself compatible. Browsers and apps also say what they run on.
+_PROGRAM = re.compile(r"^(?!mozilla)[a-z][\w .-]*/v?\d")
+_COMPATIBLE = re.compile(r"\(compatible; ?(?!msie|konqueror|windows|linux|mac|android|opera)[a-z][^;()]*;? ?\)")
+_BROWSER_OR_SYSTEM = re.compile(
+    r"browser|mozilla|firefox|chrome|safari|opera|edge|webkit|gecko|lynx|links|w3m|dillo|netsurf|ucweb|midp|wap|docomo"
+    r"|android|dalvik|ios\b|iphone|ipad|cfnetwork|darwin|mac|windows|linux|mobile|phone|symbian|tizen|tv\b|roku|x11"
+)
 _WORD = re.compile(r"[^\W_][\w.!-]*")
 _PRODUCT = re.compile(r"compatible; ?(?!MSIE|http)([^\W_][\w. -]*)|^(?!Mozilla|Opera|http)([^\W_][\w.-]*)")
 
@@ -82,9 +108,14 @@ def _agent_rule(bots: Bots) -> Callable[[str], Robot]:
             return "staff", "", ""
         if human.search(lower):
             return PERSON
-        agent = _LOOKALIKES.sub("", agent)
+        robot = declared(_LOOKALIKES.sub("", agent))
+        return (*robot[:2], "AI") if robot[0] and _AI.search(agent) else robot
+
+    def declared(agent: str) -> Robot:
         lower = agent.lower()
-        if crawlers and (found := crawlers.matching(agent)):
+        is_in_app = _IN_APP.search(agent) and not _SELF_DECLARED.search(lower)
+        found = crawlers.matching(agent) if crawlers else []
+        if found := [each for each in found if not is_in_app or _CLASS_OF_TAG.get(each.tags[0]) in ("tool", "AI")]:
             # The name comes before the robot's home page, which may match another entry.
             crawler = min(found, key=lambda crawler: (crawler.match.start(), -crawler.match.end()))
             name = _name(agent, crawler.match)
@@ -93,13 +124,18 @@ def _agent_rule(bots: Bots) -> Callable[[str], Robot]:
             return "health_check", _product(agent) or _name(agent, check), "monitor"
         if word := words.search(lower):
             return "agent_word", _product(agent) or _name(agent, word), _CLASS_OF_WORD.get(word[0], "other")
-        if bots.agent_contact and (contact := _CONTACT.search(lower)):
+        if bots.agent_contact and (contact := _CONTACT.search(lower) or (not is_in_app and _DOMAIN.search(lower))):
             return "agent_contact", _name(agent, contact), "other"
-        if bots.bare_agent and _BARE.fullmatch(lower):
+        if bots.bare_agent and _is_bare(lower):
             return "bare_agent", _product(agent), "tool"
         return PERSON
 
     return rule
+
+
+def _is_bare(lower: str) -> bool:
+    is_program = _PROGRAM.match(lower) and not _BROWSER_OR_SYSTEM.search(lower)
+    return bool(is_program or _BARE.fullmatch(lower) or _COMPATIBLE.search(lower))
 
 
 def _name(agent: str, match: re.Match[str]) -> str:

@@ -11,10 +11,16 @@ from typing import NamedTuple
 from ..settings import Referrer, Settings, require_each
 from . import hosts
 
-KINDS = ("search", "social", "video", "shopping", "email", "ai", "referral", "detour")
+KINDS = ("search", "social", "video", "shopping", "email", "ai", "ad", "referral", "detour")
 _HOST_PATTERN = r"(\*\.)?\w[\w-]*(\.[\w-]+)*(\.\*)?"
 # What a final `.*` stands for: .com, .de, .co.uk, .com.br and the like.
 _ENDING = re.compile(r"\.(?:com|(?:com?\.)?[a-z]{2})$")
+# Providers, schools and companies run their own webmail, and name its host alike.
+_WEBMAIL = re.compile(
+    r"(?:^|\.)(?:[\w-]*mail(?!man|ing)|owa\b|outlook|roundcube|zimbra|poczta|posta\b|correo|courriel|messagerie)"
+    r"[\w-]*\.(?!(?:com?|org|net)\.)[\w-]+\.\w"
+)
+_UNNAMED = "-"
 
 
 class Source(NamedTuple):
@@ -33,6 +39,7 @@ class Sources:
         self._by_name: dict[str, Source] = {}
         for name, referrer in built_in():
             self._by_name.setdefault(name.lower(), self._add(name, referrer))
+        del self._by_name[_UNNAMED]
         for name, referrer in settings.referrers.items():
             self._by_name[name.lower()] = self._add(name, referrer)
         self.of_host = lru_cache(maxsize=1 << 14)(self._find)
@@ -43,16 +50,20 @@ class Sources:
         return source
 
     def _find(self, host: str) -> Source:
-        """The entry that names the host most closely. An unknown host is a referral under its own name."""
+        """The entry that names the host most closely. An unknown host is a source under its own name."""
         for depth, (domain, anywhere) in enumerate(zip(hosts.domains(host), hosts.domains(_ENDING.sub(".*", host)))):
             for key in (f"*.{domain}", f"*.{anywhere}", domain, anywhere) if depth else (domain, anywhere):
-                if key in self._by_host:
-                    return self._by_host[key]
-        return Source(host, "referral" if host else "")
+                if source := self._by_host.get(key):
+                    return _unlisted(host) if source.name == _UNNAMED else source
+        return _unlisted(host)
 
     def of_tag(self, utm_source: str) -> Source:
         """A utm_source may give a source's name or its host."""
         return self._by_name.get(utm_source.lower()) or self.of_host(hosts.host_of(utm_source))
+
+
+def _unlisted(host: str) -> Source:
+    return Source(host, "email" if _WEBMAIL.search(host[-253:]) else "referral" if host else "")
 
 
 def built_in() -> Iterator[tuple[str, Referrer]]:
