@@ -3,6 +3,6 @@
 from .api import Connection, RefusedFiles, Summary, connect
 from .common.errors import Error, InputError
 from .common.files import HQL
-from .common.result import Result
+from .common.result import Notice, Result
 
-__all__ = ["HQL", "Connection", "Error", "InputError", "RefusedFiles", "Result", "Summary", "connect"]
+__all__ = ["HQL", "Connection", "Error", "InputError", "Notice", "RefusedFiles", "Result", "Summary", "connect"]

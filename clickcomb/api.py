@@ -1,15 +1,15 @@
 """`connect`, and one method for each command. docs/python.md is the manual."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import Self, TypeVar, Unpack
+from typing import Any, Self, TypeVar, Unpack
 
 from .common import log
-from .common.days import Day, DayRange, between, optional_day
+from .common.days import Day, between, optional_day
 from .common.errors import Error, InputError
 from .common.options import Options
 from .common.result import Result, Stream
@@ -17,13 +17,11 @@ from .ingest import inspection
 from .pipeline import attach, checks, doctor, forget, load, purge, status, tuning, unload
 from .pipeline.load import RefusedFiles
 from .pipeline.summary import Summary
-from .reports import adhoc, files, funnels, model, paths, periods, strays
-from .reports.question import Answer
-from .reports.request import Request, RequestOptions
-from .storage import HOME, open_storage
-from .warehouse import session, settings_text, state
+from .reports import adhoc, catalog, journeys, model, runner, strays
+from .reports.plan import Answer
+from .reports.query import Query, QueryOptions
+from .warehouse import session, settings_text
 from .warehouse.session import Warehouse
-from .weblog import settings as site_settings
 
 __all__ = ["Answer", "Connection", "RefusedFiles", "Summary", "connect"]
 
@@ -158,7 +156,8 @@ class Connection:
 
     def inspect(self, path: FileName, *, source: str = "web", lines: int = 100_000) -> dict[str, Result]:
         """How a file would be read, as a result for each part."""
-        return inspection.inspect(self.site_settings(), Path(path), source, lines)
+        with session.reading(replace(self.options, hive=None)) as warehouse:
+            return inspection.inspect(warehouse.settings, Path(path), source, lines)
 
     def tune(self) -> str:
         """The settings as TOML, with what the data calls for added. It changes nothing."""
@@ -182,33 +181,27 @@ class Connection:
         with self._open() as warehouse:
             yield from adhoc.results(warehouse, script, {name: str(v) for name, v in (variables or {}).items()})
 
-    def query(self, metrics: Sequence[str], by: Sequence[str] = (), **options: Unpack[RequestOptions]) -> Answer:
+    def query(self, metrics: Sequence[str], by: Sequence[str] = (), **options: Unpack[QueryOptions]) -> Answer:
         """Metrics, with a row for each value of the dimensions in `by`."""
-        with self._open() as warehouse:
-            return self._logged(Request(**options).query(warehouse, _listed(metrics), _listed(by)))
+        return self._answer(runner.run, Query.of(_listed(metrics), _listed(by)).with_options(**options))
 
     def vocabulary(self) -> Result:
         """The metrics and dimensions that `query` knows."""
-        return model.listing()
+        return model.shipped().listing()
 
-    def report(self, name: FileName | None = None, **options: Unpack[RequestOptions]) -> Answer:
+    def report(self, name: FileName | None = None, **options: Unpack[QueryOptions]) -> Answer:
         """Run a shipped report, or a .hql file. Without a name, list the reports."""
         if name is None:
-            return files.listing()
-        return self._answer(files.find(os.fspath(name)), options)
+            return catalog.listing()
+        return self._answer(runner.run, catalog.find(os.fspath(name)).with_options(**options))
 
-    def funnel(self, pages: Sequence[str], **options: Unpack[RequestOptions]) -> Answer:
+    def funnel(self, pages: Sequence[str], **options: Unpack[QueryOptions]) -> Answer:
         """Count the visits that see these pages, or have these events, in order."""
-        with self._open() as warehouse:
-            return self._logged(funnels.funnel(warehouse, Request(**options), _listed(pages)))
+        return self._answer(journeys.funnel, Query().with_options(**options), _listed(pages))
 
-    def flow(self, **options: Unpack[RequestOptions]) -> Answer:
+    def flow(self, **options: Unpack[QueryOptions]) -> Answer:
         """The moves between the first pages of visits, for a flow diagram."""
-        return self._answer(files.shipped("journeys/flow"), options)
-
-    def starts(self, **options: Unpack[RequestOptions]) -> Answer:
-        """The first four pages of visits, as a row for each way that was taken."""
-        return self._answer(files.shipped("journeys/starts"), options)
+        return self._answer(journeys.run, Query().with_options(**options), "flow")
 
     def paths(
         self,
@@ -217,11 +210,19 @@ class Connection:
         page: str | None = None,
         visit: str | None = None,
         visitor: str | None = None,
-        **options: Unpack[RequestOptions],
+        **options: Unpack[QueryOptions],
     ) -> Answer:
         """Common sequences of pages, a page's neighbours, or the clicks of one visit or visitor."""
-        with self._open() as warehouse:
-            return self._logged(paths.paths(warehouse, Request(**options), length, page, visit, visitor))
+        if sum(option is not None for option in (length, page, visit, visitor)) > 1:
+            raise InputError("Give only one of --length, --page, --visit and --visitor.")
+        query = Query().with_options(**options)
+        if page is not None:
+            return self._answer(journeys.neighbours, query, page)
+        if visit is not None or visitor is not None:
+            return self._answer(
+                journeys.clicks, query, "visitor_id" if visit is None else "visit_id", visit or visitor or ""
+            )
+        return self._answer(journeys.sequences, query, length)
 
     def dashboard(
         self,
@@ -235,17 +236,18 @@ class Connection:
         title: str | None = None,
     ) -> str:
         """The dashboard as one HTML page that needs no network."""
-        from .dashboard import page, view
+        from .dashboard import page, view  # on first use, since Jinja and Flask are slow to import
 
-        days = (optional_day(first_day) or "", optional_day(last_day) or "")
-        chosen = tuple(map(view.Filter.parse, _listed(filters)))
-        return page.export(self, view.View("", period or "", *days, chosen, include_bots, steps=tuple(funnel)), title)
+        asked = Query().with_options(first_day=first_day, last_day=last_day, period=period, filters=filters)
+        chosen = view.View("", asked.period, asked.first_day, asked.last_day, asked.filters, include_bots)
+        with self._open() as warehouse:
+            return page.export(warehouse, chosen.but(steps=tuple(funnel)), title)
 
     def serve(self, port: int = 8000, host: str = "127.0.0.1", *, title: str | None = None) -> None:
         """Serve the dashboard until the process is interrupted."""
         from .dashboard import server
 
-        server.serve(self, host, port, title)
+        server.serve(self.options, host, port, title)
 
     def settings(self) -> str:
         """The settings in force as TOML, without the address key."""
@@ -254,34 +256,9 @@ class Connection:
                 opened.require_existing()
             return settings_text.as_toml("Settings that are left out have their defaults.", opened.given_settings)
 
-    def site_settings(self) -> site_settings.Settings:
-        """Those of `config`, or else the warehouse's own. It needs no engine."""
-        with self._open() if self._opened else session.reading(replace(self.options, hive=None)) as opened:
-            return opened.settings
-
-    def revision(self) -> str:
-        """It changes whenever a command has changed the warehouse. It needs no engine, so it is cheap to ask."""
-        entries = open_storage(self.options.warehouse).entries(HOME)
-        return repr([entry for entry in entries if f"{HOME}/{entry.name}" == state.PATH])
-
-    def days(self) -> list[str]:
-        """The days that hold data."""
+    def _answer(self, run: Callable[..., Answer], query: Query, *arguments: Any) -> Answer:
         with self._open() as warehouse:
-            return periods.days_with_data(warehouse)
-
-    def period(self, first_day: Day | None = None, last_day: Day | None = None, period: str | None = None) -> DayRange:
-        """The days that a report would cover."""
-        with self._open() as warehouse:
-            return periods.choose(warehouse, first_day, last_day, period).days
-
-    def extent(self) -> tuple[str, str]:
-        """The hours of the first and the last request, as yyyy-MM-dd HH."""
-        with self._open() as warehouse:
-            return periods.extent(warehouse)
-
-    def _answer(self, report: files.Report, options: RequestOptions, /, **variables: str) -> Answer:
-        with self._open() as warehouse:
-            return self._logged(Request(**options).answer(warehouse, report, **variables))
+            return self._logged(run(warehouse, query, *arguments))
 
     def _logged(self, result: Rows) -> Rows:
         if not self._is_quiet:

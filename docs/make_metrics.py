@@ -14,9 +14,9 @@ This page is made from `hql/metrics.toml` by `python docs/make_metrics.py > docs
 
 def page() -> str:
     lines = [INTRODUCTION, "## Metrics\n\n| metric | of | is | HQL |\n|---|---|---|---|"]
-    lines += [f"| `{m.name}` | {', '.join(m.of)} | {m.about} | `{m.sql}` |" for m in model.metrics().values()]
+    lines += [f"| `{m.name}` | {', '.join(m.of)} | {m.about} | `{m.sql}` |" for m in model.shipped().metrics.values()]
     lines.append("\n## Dimensions\n\n| dimension | of | is |\n|---|---|---|")
-    for each in model.dimensions().values():
+    for each in model.shipped().dimensions.values():
         if (
             len(each.of) > 1
             or each.of[0] != "visit"

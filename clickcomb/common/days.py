@@ -1,7 +1,8 @@
 """Days as yyyy-MM-dd text, and ranges of them."""
 
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from .errors import InputError
 
@@ -54,6 +55,10 @@ def between(first: Day | None, last: Day | None) -> DayRange:
     if days.first > days.last:
         raise InputError(f"--from {days.first} is after --to {days.last}.")
     return days
+
+
+def today(timezone: str) -> date:
+    return datetime.now(ZoneInfo(timezone)).date()
 
 
 def shift(day: str, days: int) -> str:

@@ -1,11 +1,12 @@
-"""The rows of an answer."""
+"""The rows of an answer, and what is said about them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from html import escape
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
+from .days import DayRange
 from .errors import Error
 from .phrases import count, printable
 
@@ -19,6 +20,21 @@ def is_number(value: object) -> bool:
 def change(now: float | Decimal | None, before: float | Decimal | None) -> float | None:
     """0.25 is a quarter more."""
     return round(float(now or 0) / float(before) - 1, 4) if before else None
+
+
+class Notice(str):
+    """A note or a warning. It is its sentence, with a code for programs to go by, and the days that it is about."""
+
+    code: str
+    days: DayRange | None
+
+    def __new__(cls, code: str, sentence: str, days: DayRange | None = None) -> Self:
+        notice = super().__new__(cls, sentence)
+        notice.code, notice.days = code, days
+        return notice
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, str, DayRange | None]]:
+        return type(self), (self.code, str(self), self.days)
 
 
 @dataclass

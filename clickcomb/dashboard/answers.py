@@ -1,13 +1,13 @@
-"""The API's answers, kept for as long as the warehouse does not change."""
+"""Answers, kept for as long as the warehouse does not change."""
 
 import threading
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from cachetools import LRUCache, cached
 
-from ..api import Answer, Connection
+from ..reports.plan import Answer
+from ..warehouse.session import Warehouse
 
 MOST_ROWS = 50_000  # of one list
 _KEPT_ROWS = 400_000
@@ -33,12 +33,8 @@ def _size(value: object) -> int:
     return 100 + (len(value.rows) if isinstance(value, Answer) else 0)
 
 
-@dataclass(frozen=True)
-class Answers:
-    connection: Connection
-    memory: Memory
+class Session(NamedTuple):
+    """One thread's open warehouse, and the memory that all threads share."""
 
-    def ask(self, method: str, /, *arguments: Hashable, **options: Any) -> Answer:
-        """Call a method of the connection. The result is shared, so do not change it."""
-        key = (method, arguments, *sorted(options.items()))
-        return self.memory.recall(key, lambda: cast(Answer, getattr(self.connection, method)(*arguments, **options)))
+    warehouse: Warehouse
+    memory: Memory

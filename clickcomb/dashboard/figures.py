@@ -6,6 +6,9 @@ from typing import Any
 
 from ..common.days import DayRange, shift
 from ..common.phrases import count
+from ..reports import catalog
+from ..reports.filters import fixed
+from ..reports.query import Query
 from . import labels
 from .coverage import HOUR, bounds
 from .scope import Scope
@@ -39,11 +42,15 @@ def totals(scope: Scope) -> dict[str, Any]:
     before = scope.days_before
     windows = _compared_hours(scope, before) if before else []
     is_fair = all(_missing_share(scope, *window) <= _TOLERATED_HOLES for window in windows)
-    for warning in (*_about_holes(scope), *_about_rejects(scope), *_about_people(scope), *_about_one(scope, row)):
-        scope.warn(warning)
+    _warn_of_holes(scope)
+    _warn_of_rejects(scope)
+    _warn_of_robots(scope)
+    _warn_of_one_visit(scope, row)
     if before and _missing_share(scope, *windows[1]) > _TOLERATED_HOLES:
         logged, hours = len(scope.coverage.logged(*windows[1])), (windows[1][1] - windows[1][0]) // HOUR
-        scope.warn(f"The period before has logs for only {labels.hours_of(logged, hours)}.")
+        scope.warn(
+            "missing_hours_before", f"The period before has logs for only {labels.hours_of(logged, hours)}.", before
+        )
     return {
         "figures": [_figure(name, row, before is not None, is_fair) for name in HEADLINES],
         "is_fair": is_fair,
@@ -73,79 +80,80 @@ def _missing_share(scope: Scope, start: datetime, end: datetime) -> float:
     return 1 - len(scope.coverage.logged(start, end)) * HOUR / (end - start)
 
 
-def _about_holes(scope: Scope) -> list[str]:
+def _warn_of_holes(scope: Scope) -> None:
     if not (holes := scope.holes):
-        return []
+        return
     named = "; ".join(labels.stretch(*hole) for hole in holes[:_HOLES_NAMED])
     more = f"; and {count(len(holes) - _HOLES_NAMED, 'other time')}" if len(holes) > _HOLES_NAMED else ""
     missing = labels.hours(sum(hole.hours for hole in holes))
-    return [f"There are no logs for {missing} ({named}{more}). Any traffic of that time is missing from the counts."]
+    sentence = f"There are no logs for {missing} ({named}{more}). Any traffic of that time is missing from the counts."
+    scope.warn("missing_hours", sentence)
 
 
 def _accounting(scope: Scope) -> list[dict[str, Any]]:
-    return scope.ask("report", "accounting", filters=(), include_bots=False, limit=0, is_quiet=True).records()
+    return scope.ask(catalog.find("accounting"), filters=(), include_bots=False, limit=0, is_quiet=True).records()
 
 
-def _about_rejects(scope: Scope) -> list[str]:
+def _warn_of_rejects(scope: Scope) -> None:
     rows = _accounting(scope)
     lines = sum(row["line_count"] for row in rows if row["item"] == "raw lines")
     lost = sum(r["line_count"] for r in rows if r["item"] == "less rejects" and r["detail"] not in _NO_REQUESTS)
-    if not lost or lost < lines * _TOLERATED_REJECTS:
-        return []
-    share = labels.percent(lost / lines, 1)
-    return [f"{share} of the log lines ({lost:,} of {lines:,}) could not be read, so the counts may be too low."]
+    if lost and lost >= lines * _TOLERATED_REJECTS:
+        part = f"{labels.percent(lost / lines, 1)} of the log lines ({lost:,} of {lines:,})"
+        scope.warn("rejects", f"{part} could not be read, so the counts may be too low.")
 
 
-def _about_people(scope: Scope) -> list[str]:
+def _warn_of_robots(scope: Scope) -> None:
     if share := scope.unlogged_share:
         logs = "These logs" if share == 1 else f"{labels.percent(share)} of these logs"
-        return [f"{logs} do not record referrers or user agents, so many robots are counted as people."]
-    visits = scope.verdicts()
-    if visits["assets_not_logged"] * 2 > visits.total() - visits["robot"]:
-        return [
+        sentence = f"{logs} do not record referrers or user agents, so many robots are counted as people."
+        scope.warn("robots_undetected", sentence)
+    elif (visits := scope.verdicts())["assets_not_logged"] * 2 > visits.total() - visits["robot"]:
+        scope.warn(
+            "robots_undetected",
             "These logs hold few styles, scripts or images, as behind a CDN. Fetching those is the best proof of a"
-            " person, so many of these visits may be robots'."
-        ]
-    return []
+            " person, so many of these visits may be robots'.",
+        )
 
 
-def _about_one(scope: Scope, totals: dict[str, Any]) -> list[str]:
+def _warn_of_one_visit(scope: Scope, totals: dict[str, Any]) -> None:
     """A crawler that stays just within the rules can outweigh a small site's people."""
     views = totals["pageviews"] or 0
     most = scope.settings.bots.max_pageviews or views
     if scope.includes_bots or views < _LONG_VISIT or most < views * _NOTABLE_SHARE:
-        return []
+        return
     top = scope.query(("pageviews",), ("visit_id",), limit=1, is_quiet=True).rows
     longest = top[0][1] if top else 0
-    if longest < max(_LONG_VISIT, views * _NOTABLE_SHARE):
-        return []
-    return [f"One visit made {longest:,} of these {views:,} pageviews, and may be a robot's. It is under Visits."]
+    if longest >= max(_LONG_VISIT, views * _NOTABLE_SHARE):
+        sentence = f"One visit made {longest:,} of these {views:,} pageviews, and may be a robot's. It is under Visits."
+        scope.warn("one_visit", sentence)
 
 
 def advice(scope: Scope) -> dict[str, Any]:
     for warning in scope.advice() if scope.has_logs else ():
-        scope.warn(labels.sentence(warning))
+        scope.warn("advice", labels.sentence(warning))
     return {}
 
 
 def robots(scope: Scope) -> dict[str, Any]:
     metrics = ("requests", "pageviews", "bytes_sent")
     rows = scope.query(metrics, ("is_bot",), include_bots=True).records() if scope.has_logs else []
-    for warning in (*_about_people(scope), *_about_scanners(scope, rows)) if rows else ():
-        scope.warn(warning)
+    if rows:
+        _warn_of_robots(scope)
+        _warn_of_scanners(scope, rows)
     sums = [(name, [sum(r[name] or 0 for r in rows if r["is_bot"] or both) for both in (0, 1)]) for name in metrics]
     return {"shares": [(name, part, whole) for name, (part, whole) in sums] if rows else []}
 
 
-def _about_scanners(scope: Scope, rows: list[dict[str, Any]]) -> list[str]:
-    errors = scope.query(("requests",), ("is_bot",), where=("kind=error",), include_bots=True, is_quiet=True)
+def _warn_of_scanners(scope: Scope, rows: list[dict[str, Any]]) -> None:
+    errors = scope.ask(Query(("requests",), ("is_bot",), fixed("kind=error")), is_quiet=True)
     share = dict(errors.rows).get(False, 0) / (sum(row["requests"] for row in rows) or 1)
-    if share < _NOTABLE_SHARE:
-        return []
-    return [
-        f"Another {labels.percent(share)} of the requests got an error, and are not known to be robots'. A scanner that"
-        " gets no page makes no visit to judge, so the robots' share of requests may be that much higher."
-    ]
+    if share >= _NOTABLE_SHARE:
+        scope.warn(
+            "scanners",
+            f"Another {labels.percent(share)} of the requests got an error, and are not known to be robots'. A scanner"
+            " that gets no page makes no visit to judge, so the robots' share of requests may be that much higher.",
+        )
 
 
 def week(scope: Scope) -> dict[str, Any]:
@@ -159,7 +167,7 @@ def week(scope: Scope) -> dict[str, Any]:
 
 
 def cohorts(scope: Scope) -> dict[str, Any]:
-    rows = scope.ask("report", "cohorts", limit=0).records()
+    rows = scope.ask(catalog.find("cohorts"), limit=0).records()
     rates = {(row["first_week"], row["weeks_later"]): row["retention_rate"] for row in rows}
     firsts = [row for row in rows if row["weeks_later"] == 0]
     weeks = []
@@ -178,8 +186,8 @@ def cohorts(scope: Scope) -> dict[str, Any]:
 
 
 def health(scope: Scope) -> dict[str, Any]:
-    for warning in (*_about_rejects(scope), *_about_people(scope)):
-        scope.warn(warning)
+    _warn_of_rejects(scope)
+    _warn_of_robots(scope)
     return {"rows": _accounting(scope)}
 
 

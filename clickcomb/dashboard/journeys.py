@@ -6,11 +6,13 @@ from typing import Any
 
 from ..common.days import shift
 from ..common.errors import InputError
+from ..reports import catalog, journeys
+from ..reports.filters import Filter
+from ..reports.query import Query
 from ..weblog import enrich
 from . import labels
 from .scope import Scope
 
-MOST_STEPS = 9
 _BRANCHES = (8, 5, 4, 3)  # that can be opened, at each depth
 _OTHERS = (30, 15, 0, 0)  # that are only counted
 _MOST_CLICKS = 500
@@ -36,21 +38,21 @@ def funnel(scope: Scope) -> dict[str, Any]:
     """A mistake in a step is shown beside the form, where it can be mended."""
     steps, rows = scope.view.steps, []
     if scope.is_offline:
-        return {"rows": scope.ask("funnel", steps).records()}
+        return {"rows": scope.ask(Query(), journeys.funnel, steps).records()}
     try:
-        rows = scope.ask("funnel", steps).records() if steps else []
+        rows = scope.ask(Query(), journeys.funnel, steps).records() if steps else []
     except InputError as error:
-        scope.warn(labels.sentence(str(error)))
+        scope.warn("bad_step", labels.sentence(str(error)))
     pages = scope.query(("pageviews",), ("page",), filters=(), limit=_SUGGESTIONS, is_quiet=True)
     return {
         "rows": rows,
-        "boxes": [*steps, "", "", ""][: max(min(len(steps) + 1, MOST_STEPS), 3)],
+        "boxes": [*steps, "", "", ""][: max(min(len(steps) + 1, journeys.MOST_STEPS), 3)],
         "suggestions": [*(row[0] for row in pages.rows), *(f"event:{name}" for name in scope.settings.events)],
     }
 
 
 def flow(scope: Scope) -> dict[str, Any]:
-    result = scope.ask("starts", limit=0)
+    result = scope.ask(Query(limit=0), journeys.run, "starts")
     return {"root": _branch("", result.rows, 0)}
 
 
@@ -72,15 +74,15 @@ def _branch(page: str, rows: list[tuple[Any, ...]], depth: int) -> Branch:
 
 def visit(scope: Scope) -> dict[str, Any]:
     """Over all days and whatever the filters, so that its link always opens."""
-    only = (f"visit_id={scope.view.name}",)
-    every_day = {"first_day": None, "period": "all", "include_bots": True, "is_quiet": True}
+    only = (Filter.parse(f"visit_id={scope.view.name}"),)
+    every_day = {"first_day": None, "last_day": None, "period": "all", "include_bots": True, "is_quiet": True}
     found = scope.query(("pageviews",), _VISIT, filters=only, **every_day).records()
     if not found:
         raise InputError(f"there is no visit {scope.view.name!r}. It may have been purged, or joined to another.")
     (facts,) = found
     day = facts["start_local"][:10]
     days = {"first_day": day, "last_day": shift(day, 1), "is_quiet": True}
-    clicks = scope.ask("paths", visit=facts["visit_id"], filters=(), limit=_MOST_CLICKS, **days)
+    clicks = scope.ask(Query(limit=_MOST_CLICKS), journeys.clicks, "visit_id", facts["visit_id"], filters=(), **days)
     events = (
         scope.query(("events",), ("event",), filters=only, include_bots=True, **days) if scope.settings.events else None
     )
@@ -99,6 +101,6 @@ def _evidence(scope: Scope, facts: dict[str, Any], days: dict[str, Any]) -> list
         if sign := enrich.signs.SIGNS.get(name):
             found.append(("against" if sign.weight > 0 else "for" if sign.weight else "neither", sign.meaning))
         else:
-            robots = scope.ask("report", "bots", filters=(), limit=0, **days).records()
+            robots = scope.ask(catalog.find("bots"), filters=(), limit=0, **days).records()
             found.append(("against", next((r["explanation"] for r in robots if r["bot_reason"] == name), None) or name))
     return found

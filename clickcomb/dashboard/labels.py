@@ -141,6 +141,7 @@ _HEADINGS = {
     "mean_stay_seconds": "Mean stay",
     "conversion_rate": "Rate",
     "conversions": "Reached",
+    "timed_views": "Views",
     "event_value": "Value",
     "bytes_sent": "Sent",
     "median_response_ms": "Median",

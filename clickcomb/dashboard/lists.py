@@ -1,13 +1,16 @@
-"""The ranked lists: what each asks, and its rows as a panel, as a page to search and sort, or as CSV."""
+"""The ranked lists: their wording, and their rows as a panel, as a page to search and sort, or as CSV."""
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from ..common.errors import InputError
 from ..common.result import Result
+from ..reports import catalog, journeys
+from ..reports.filters import fixed
+from ..reports.query import Preset, Query, Sort
 from ..weblog import settings as site_settings
 from . import labels
 from .answers import MOST_ROWS
@@ -23,72 +26,85 @@ Row = dict[str, Any]
 @dataclass(frozen=True)
 class Listing:
     title: str
-    by: tuple[str, ...]  # a click narrows the view to the first
-    metrics: tuple[str, ...] = ("visits", "bounce_rate")  # ranked by the first. `share` is its part of all rows
-    where: tuple[str, ...] = ()
-    note: str = ""
+    query: Query  # a click narrows the view to its first dimension
     empty: str = "No visits match."
-    counts_bots: bool = False  # whatever the view says
+    note: str = ""
     header: str = ""  # the request header without which it says nothing
     setting: tuple[Callable[[site_settings.Settings], object], str] | None = None  # that it needs, and how to give it
     shows_links: bool = False  # the pages that link to each row
-    sort: str | None = None
     direction: str = ""  # its rows are the pages before or after the chosen one
+
+    @property
+    def by(self) -> tuple[str, ...]:
+        return self.query.by
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        return self.query.metrics
 
     def columns(self) -> list[str]:
         return [*self.by, *self.metrics]
 
 
-_SHARES = ("visits", "share", "bounce_rate")
-_GEO = (lambda settings: settings.geo.database, "To see places, set geo.database in the settings.")
+def _preset(name: str, metrics: str = "visits share bounce_rate", by: str = "") -> Query:
+    """A report's ranking with the columns that fit a panel. Values stay as filters take them, for the links."""
+    query = catalog.presets()[name]
+    assert isinstance(query.report, Preset)
+    plain = replace(query.report, headings=(), blank="")
+    return replace(query, metrics=tuple(metrics.split()), by=(by,) if by else query.by, report=plain)
+
+
+def _ranking(metrics: str, by: str, *where: str, **options: Any) -> Query:
+    """One that only the dashboard has."""
+    return Query(tuple(metrics.split()), tuple(by.split()), fixed(*where), **options)
+
+
 _AGENT, _REFERRER = "user agents", "referrers"
-_of_robots = partial(Listing, where=("is_bot=true",), empty="No robots were found.", header=_AGENT)
+(_ROBOTS,) = fixed("is_bot=true")
+_NEIGHBOURS = _ranking("clicks share", "page")
+_errors = partial(_ranking, "requests", "path status", "kind=error")
+_of_robots = partial(Listing, empty="No robots were found.", header=_AGENT)
 
 LISTS = {
-    "channels": Listing("Channels", ("channel",), _SHARES, header=_REFERRER),
+    "channels": Listing("Channels", _preset("channels"), header=_REFERRER),
     "referrers": Listing(
         "Referring sites",
-        ("referrer_source",),
-        where=("referrer_source!=",),
-        empty="No visit came from another site.",
+        _preset("referrers", "visits bounce_rate"),
+        "No visit came from another site.",
         header=_REFERRER,
     ),
     "campaigns": Listing(
-        "Campaigns", ("utm_campaign",), where=("utm_campaign!=",), empty="No visit began with a utm_campaign tag."
+        "Campaigns",
+        _preset("campaigns", "visits bounce_rate", "utm_campaign"),
+        "No visit began with a utm_campaign tag.",
     ),
     "search_terms": Listing(
         "Search terms",
-        ("search_term",),
-        where=("search_term!=",),
+        _preset("search_terms", "visits bounce_rate"),
+        "No search engine passed on what was searched for.",
         note="Few search engines pass them on.",
-        empty="No search engine passed on what was searched for.",
         header=_REFERRER,
     ),
-    "pages": Listing("Pages", ("page",), ("pageviews", "mean_stay_seconds")),
-    "before": Listing("Came from", ("page",), ("clicks", "share"), empty="No visit saw this page.", direction="before"),
-    "after": Listing("Went on to", ("page",), ("clicks", "share"), empty="No visit saw this page.", direction="after"),
-    "sections": Listing("Sections", ("section",), ("pageviews", "share")),
-    "entry_pages": Listing("Entry pages", ("entry_page",)),
-    "exit_pages": Listing("Exit pages", ("exit_page",), ("visits", "share")),
+    "pages": Listing("Pages", _preset("pages", "pageviews mean_stay_seconds")),
+    "before": Listing("Came from", _NEIGHBOURS, "No visit saw this page.", direction="before"),
+    "after": Listing("Went on to", _NEIGHBOURS, "No visit saw this page.", direction="after"),
+    "sections": Listing("Sections", _preset("sections", "pageviews share")),
+    "entry_pages": Listing("Entry pages", _preset("entry_pages", "visits bounce_rate")),
+    "exit_pages": Listing("Exit pages", _preset("exit_pages", "visits share")),
     "site_search": Listing(
         "Site search",
-        ("site_search",),
-        ("pageviews",),
-        where=("site_search!=",),
-        empty="Nobody searched the site, by the query keys in pages.search_keys.",
+        _preset("site_search", "pageviews"),
+        "Nobody searched the site, by the query keys in pages.search_keys.",
     ),
-    "downloads": Listing(
-        "Downloads", ("path",), ("requests", "bytes_sent"), where=("kind=download",), empty="Nothing was downloaded."
-    ),
-    "devices": Listing("Devices", ("device",), _SHARES, header=_AGENT),
-    "browsers": Listing("Browsers", ("browser",), _SHARES, header=_AGENT),
-    "systems": Listing("Systems", ("os",), _SHARES, header=_AGENT),
-    "countries": Listing("Countries", ("country",), _SHARES, setting=_GEO),
+    "downloads": Listing("Downloads", _preset("downloads", "requests bytes_sent"), "Nothing was downloaded."),
+    "devices": Listing("Devices", _preset("devices"), header=_AGENT),
+    "browsers": Listing("Browsers", _preset("browsers"), header=_AGENT),
+    "systems": Listing("Systems", _preset("systems"), header=_AGENT),
+    "countries": Listing("Countries", _preset("countries")),
     "goals": Listing(
         "Goals",
-        ("goal",),
-        ("conversions", "conversion_rate"),
-        empty="No visit reached a goal.",
+        _ranking("conversions conversion_rate", "goal"),
+        "No visit reached a goal.",
         setting=(
             lambda settings: settings.goals or any(event.goal for event in settings.events.values()),
             "To count conversions, name their pages under [goals] in the settings.",
@@ -96,56 +112,49 @@ LISTS = {
     ),
     "events": Listing(
         "Events",
-        ("event",),
-        ("events", "event_value"),
-        empty="No event happened.",
+        _preset("events", "events event_value"),
+        "No event happened.",
         setting=(lambda settings: settings.events, "To count sign-ups and the like, add [events] to the settings."),
     ),
-    "robot_kinds": _of_robots("Kinds of robot", ("bot_class",), ("requests", "share", "pageviews")),
-    "bots": _of_robots("Robots", ("bot_name",), ("requests", "pageviews", "bytes_sent")),
-    "robot_rules": _of_robots("How they were found", ("bot_reason",), ("requests", "share", "pageviews")),
-    "robot_pages": _of_robots("Pages that they fetch", ("page",), ("pageviews", "share"), empty="No robot saw a page."),
+    "robot_kinds": _of_robots("Kinds of robot", _ranking("requests share pageviews", "bot_class", "is_bot=true")),
+    "bots": _of_robots("Robots", _ranking("requests pageviews bytes_sent", "bot_name", "is_bot=true")),
+    "robot_rules": _of_robots("How they were found", _ranking("requests share pageviews", "bot_reason", "is_bot=true")),
+    "robot_pages": _of_robots(
+        "Pages that they fetch", _preset("bot_pages", "pageviews share", "page"), empty="No robot saw a page."
+    ),
     "server_errors": Listing(
         "Server errors",
-        ("path", "status"),
-        ("requests",),
-        where=("kind=error", "status>499"),
+        _errors("status>499", include_bots=True),
+        "The server answered no request with a 5xx status, a robot's included.",
         note="Served to people or robots. A search engine drops a page that keeps failing.",
-        empty="The server answered no request with a 5xx status, a robot's included.",
-        counts_bots=True,
     ),
     "broken_links": Listing(
         "Broken links",
-        ("path", "status"),
-        ("requests",),
-        where=("kind=error", "status=404", "status=410", "linked_from~*://*/*"),  # scanners often forge a bare host
+        _errors("status=404", "status=410", "linked_from~*://*/*"),  # scanners often forge a bare host
+        "No link led to a missing page or file.",
         note="Missing pages and files that another page links to.",
-        empty="No link led to a missing page or file.",
         header=_REFERRER,
         shows_links=True,
     ),
     "slow_pages": Listing(
         "Slow pages",
-        ("page",),
-        ("p95_response_ms", "median_response_ms", "requests"),
-        where=("kind=page", "p95_response_ms>=0"),
+        _preset("slow_pages", "p95_response_ms median_response_ms timed_views"),
+        "No page here has a response time. To log them, add $request_time (nginx) or %D (Apache) to the format.",
         note="The time that the server took to answer.",
-        empty="No page here has a response time. To log them, add $request_time (nginx) or %D (Apache) to the format.",
     ),
     "refused": Listing(
         "All refused requests",
-        ("path", "status"),
-        ("requests",),
-        where=("kind=error", "status<500"),
+        _errors("status<500", include_bots=True),
+        "The server answered no request with a 4xx status, a robot's included.",
         note="Every 4xx status, to people or robots. Most are scanners' probes. With 499, the client hung up first.",
-        empty="The server answered no request with a 4xx status, a robot's included.",
-        counts_bots=True,
     ),
     "visits": Listing(
         "Latest visits",
-        ("start_local", "entry_page", "channel", "device", "is_bot", "is_confirmed", "visit_id"),
-        ("pageviews",),
-        sort="start_local:desc",
+        _ranking(
+            "pageviews",
+            "start_local entry_page channel device is_bot is_confirmed visit_id",
+            sort=Sort("start_local", "desc"),
+        ),
     ),
 }
 _UNKNOWN = (None, "Direct", "other")  # what a visit gets for want of a header
@@ -179,7 +188,7 @@ def download(listing: Listing, scope: Scope) -> Result:
     rows, total, _ = _rows(listing, scope, MOST_ROWS)
     columns = listing.columns() + ["linked_from"] * listing.shows_links
     cells = [tuple(row[name] for name in columns) for row in _arranged(listing, scope, rows, total)]
-    return Result(columns, cells, warnings=scope.warnings)
+    return Result(columns, cells, warnings=list(scope.warnings))
 
 
 def _table(name: str, scope: Scope, rows: Sequence[Row], **more: Any) -> dict[str, Any]:
@@ -204,7 +213,7 @@ def _target(listing: Listing, view: View) -> Callable[[Row], View | None]:
             return None
         if "visit_id" in row:
             return view.at("visit", row["visit_id"])
-        is_robots = "is_bot=true" in listing.where
+        is_robots = _ROBOTS in listing.query.filters
         place = view.place if view.place != "list" else "robots" if is_robots else "problems" * ("status" in row)
         narrowed = view.at("" if first == "page" else place).narrowed(first, labels.text(row[first]))
         return narrowed.narrowed("is_bot", "true") if is_robots and (first == "page" or not row[first]) else narrowed
@@ -221,31 +230,27 @@ def _rows(listing: Listing, scope: Scope, most: int) -> tuple[list[Row], int, st
     if listing.direction:
         rows = _neighbours(listing.direction, scope)
         return rows[:most], len(rows), listing.empty
-    needs_all = "share" in listing.metrics or listing.shows_links
-    answer = scope.query(
-        tuple(name for name in listing.metrics if name != "share"),
-        listing.by + ("linked_from",) * listing.shows_links,
-        # Grouping by is_bot would bring the robots in.
-        where=listing.where + ("is_bot=false",) * ("is_bot" in listing.by and not scope.includes_bots),
-        include_bots=listing.counts_bots or scope.view.include_bots,
-        limit=MOST_ROWS if needs_all else most,
-        sort=listing.sort,
-    )
-    rows, total = answer.records(), answer.total_rows or 0
-    if needs_all and total > len(rows):
-        scope.warn(f"Shares and sums here are of the top {len(rows):,} rows, out of {total:,}.")
+    query = replace(listing.query, limit=most)
+    if "is_bot" in query.by and not scope.includes_bots:  # grouping by it would bring the robots in
+        query = replace(query, filters=(*query.filters, *fixed("is_bot=false")))
     if listing.shows_links:
+        query = replace(query, by=(*query.by, "linked_from"), limit=MOST_ROWS)
+    answer = scope.ask(query)
+    rows, total = answer.records(), answer.total_rows or 0
+    if listing.shows_links:
+        if total > len(rows):
+            scope.warn("more_rows", f"The sums here are of the top {len(rows):,} links, out of {total:,}.")
         rows = _with_links(listing, rows)
         total = len(rows)
-    if "share" in listing.metrics:
-        whole = sum(row[listing.metrics[0]] or 0 for row in rows) or 1
-        rows = [row | {"share": round((row[listing.metrics[0]] or 0) / whole, 4)} for row in rows]
     if listing.header and (unlogged := scope.unlogged_share):
-        if unlogged == 1 and all(row[listing.by[0]] in _UNKNOWN for row in rows) and not (rows and listing.where):
+        if (
+            unlogged == 1
+            and all(row[listing.by[0]] in _UNKNOWN for row in rows)
+            and not (rows and listing.query.filters)
+        ):
             return [], 0, f"These logs do not record {listing.header}, so this cannot be told."
-        scope.warn(
-            f"{labels.percent(unlogged)} of these logs lack referrers or user agents, so this may be incomplete."
-        )
+        sentence = f"{labels.percent(unlogged)} of these logs lack referrers or user agents, so this may be incomplete."
+        scope.warn("not_logged", sentence)
     return rows[:most], total, listing.empty
 
 
@@ -253,9 +258,11 @@ def _neighbours(direction: str, scope: Scope) -> list[Row]:
     if not (page := scope.view.chosen("page")):
         raise InputError("this list is about one page. Give it as a filter, such as page=/cart.")
     if "*" in page:
-        scope.warn("The * in this page stands for any text here, so similar pages are counted with it.")
-    others = tuple(str(each) for each in scope.view.filters if each.name != "page")
-    rows = scope.ask("paths", page=page, filters=others, limit=MOST_ROWS).records()
+        scope.warn(
+            "similar_pages", "The * in this page stands for any text here, so similar pages are counted with it."
+        )
+    others = tuple(each for each in scope.view.filters if each.name != "page")
+    rows = scope.ask(Query(limit=MOST_ROWS), journeys.neighbours, page, filters=others).records()
     return [row for row in rows if row["direction"] == direction]
 
 
@@ -281,7 +288,8 @@ def _arranged(listing: Listing, scope: Scope, rows: list[Row], total: int) -> li
         raise InputError(f"sort is {view.sort!r}; expected one of {', '.join(listing.columns())}.")
     if total > len(rows):
         scope.warn(
-            f"Only the first {len(rows):,} rows are searched, sorted and downloaded. Narrow the view for others."
+            "more_rows",
+            f"Only the first {len(rows):,} rows are searched, sorted and downloaded. Narrow the view for others.",
         )
     if wanted := view.search.strip().casefold():
         rows = [row for row in rows if any(wanted in labels.text(row[name]).casefold() for name in listing.by)]

@@ -12,12 +12,12 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from ..api import Connection
 from ..common import log
 from ..common.errors import InputError
 from ..common.phrases import count, printable, span
+from ..warehouse.session import Warehouse
 from . import labels, sections
-from .answers import Answers, Memory
+from .answers import Memory, Session
 from .scope import Scope
 from .sections import Panel
 from .view import View
@@ -35,8 +35,8 @@ def policy(is_offline: bool) -> str:
     return f"default-src 'none'; base-uri 'none'; {own}; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
 
 
-def site_name(connection: Connection) -> str:
-    return next(iter(connection.site_settings().site_hosts), "Site traffic")
+def site_name(warehouse: Warehouse) -> str:
+    return next(iter(warehouse.settings.site_hosts), "Site traffic")
 
 
 @cache
@@ -61,9 +61,9 @@ class Pages:
     title: str
     is_offline: bool = False
 
-    def panel(self, panel: Panel, answers: Answers, view: View) -> Markup:
+    def panel(self, panel: Panel, session: Session, view: View) -> Markup:
         """A question that has no meaning under the view's filters leaves its panel with the reason."""
-        scope = Scope(answers, view, self.is_offline)
+        scope = Scope(session, view, self.is_offline)
         try:
             variables = panel.build(scope)
         except InputError as error:
@@ -90,13 +90,11 @@ class Pages:
         return Markup(found.render(variables, view=view, title=self.title, is_offline=self.is_offline))
 
 
-def export(connection: Connection, view: View, title: str | None) -> str:
-    with connection.session(quiet=True) as session:
-        pages, answers = Pages(title or site_name(session), is_offline=True), Answers(session, Memory())
-        with log.progress(f"dashboard, {span(*Scope(answers, view).days)}"):
-            heading = pages.panel(sections.HEADING, answers, view)
-            parts = {
-                name: [pages.panel(panel, answers, view) for panel in panels]
-                for name, panels in sections.offline(view).items()
-            }
-        return str(pages.whole(view, heading, parts))
+def export(warehouse: Warehouse, view: View, title: str | None) -> str:
+    pages, session = Pages(title or site_name(warehouse), is_offline=True), Session(warehouse, Memory())
+    with log.progress(f"dashboard, {span(*Scope(session, view).days)}"):
+        heading = pages.panel(sections.HEADING, session, view)
+        parts = {
+            name: [pages.panel(p, session, view) for p in panels] for name, panels in sections.offline(view).items()
+        }
+    return str(pages.whole(view, heading, parts))

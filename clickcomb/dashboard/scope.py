@@ -1,51 +1,57 @@
 """A view's questions to the warehouse, on behalf of one panel, and the warnings that their answers bring."""
 
-import re
 from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from ..api import Answer
 from ..common.days import DayRange
+from ..common.result import Notice
+from ..pipeline import tuning
+from ..reports import periods, runner
+from ..reports.coverage import days_with_data
+from ..reports.plan import Answer
+from ..reports.query import Query
 from ..weblog import settings as site_settings
 from . import labels
-from .answers import MOST_ROWS, Answers
+from .answers import MOST_ROWS, Session
 from .coverage import Coverage, Hole, bounds
 from .view import GRAINS, HEADLINES, View
 
 # The page says these on its totals, and more exactly, so they are not repeated on every panel.
-_TOLD_ONCE = ("there are no logs for", "there is no data for", "the period before has no logs", "the log has no")
-_PURGED = re.compile(r"`purge` has removed .* so those days are left out")
+_TOLD_ONCE = ("missing_days", "no_data", "missing_days_before", "robots_undetected", "sources_unknown")
 
 
 class Scope:
-    def __init__(self, answers: Answers, view: View, is_offline: bool = False) -> None:
+    def __init__(self, session: Session, view: View, is_offline: bool = False) -> None:
         self.view = view
         self.is_offline = is_offline
-        self.warnings: list[str] = []
+        self.warnings: list[Notice] = []
         self.is_purged = False  # nothing is left of what the panel asked for
-        self._answers = answers
+        self._warehouse, self._memory = session
 
     @property
     def settings(self) -> site_settings.Settings:
-        return self._answers.connection.site_settings()
+        return self._warehouse.settings
 
     @cached_property
     def days(self) -> DayRange:
-        asked = (self.view.first_day or None, self.view.last_day or None, self.view.period or None)
-        return self._answers.memory.recall(("period", asked), lambda: self._answers.connection.period(*asked))
+        asked = (self.view.first_day, self.view.last_day, self.view.period)
+        return self._memory.recall(("period", asked), lambda: periods.choose(self._warehouse, *asked).days)
 
     @cached_property
     def coverage(self) -> Coverage:
         def measure() -> Coverage:
-            connection = self._answers.connection
-            usual, held = connection.period(period="all"), connection.days()
-            by = ["day", "hour_of_day"]
-            hours = connection.query(["requests"], by, first_day=held[0], last_day=held[-1], include_bots=True, limit=0)
+            usual, held = periods.choose(self._warehouse, None, None, "all").days, days_with_data(self._warehouse)
+            query = Query(
+                ("requests",), ("day", "hour_of_day"), first_day=held[0], last_day=held[-1], include_bots=True
+            )
+            hours = runner.run(self._warehouse, query)
             return Coverage(hours.rows, usual, self.settings.timezone)
 
-        return self._answers.memory.recall("coverage", measure)
+        return self._memory.recall("coverage", measure)
 
     @cached_property
     def has_logs(self) -> bool:
@@ -119,35 +125,38 @@ class Scope:
         return visits
 
     def advice(self) -> list[str]:
-        return self._answers.memory.recall(("advice", self.days), lambda: self._answers.connection.advice(*self.days))
+        return self._memory.recall(("advice", self.days), lambda: tuning.warnings(self._warehouse, self.days))
 
-    def query(self, metrics: tuple[str, ...], by: tuple[str, ...] = (), **options: Any) -> Answer:
-        return self.ask("query", metrics, by, **{"limit": MOST_ROWS, **options})
+    def query(self, metrics: tuple[str, ...], by: tuple[str, ...] = (), **changes: Any) -> Answer:
+        return self.ask(Query(metrics, by, limit=MOST_ROWS), **changes)
 
     def ask(
-        self, method: str, /, *arguments: Any, where: tuple[str, ...] = (), is_quiet: bool = False, **options: Any
+        self,
+        query: Query,
+        run: Callable[..., Answer] = runner.run,
+        *arguments: Hashable,
+        is_quiet: bool = False,
+        **changes: Any,
     ) -> Answer:
-        """With the view's options, unless others are given. `where` adds to its filters."""
-        view = self.view
-        days = {"period": view.period or None, "first_day": view.first_day or None, "last_day": view.last_day or None}
-        own = {"filters": (*map(str, view.filters), *where), "include_bots": view.include_bots}
-        answer = self._answers.ask(method, *arguments, **(own | ({} if "first_day" in options else days) | options))
+        """Answer a query under the view's options, with these changes. The answer is shared: leave it as it is."""
+        query = replace(self.view.applied(query), **{"period": None} | changes if "first_day" in changes else changes)
+        answer = self._memory.recall((run, query, arguments), lambda: run(self._warehouse, query, *arguments))
         if not is_quiet:
-            self.note(answer, where)
+            self.note(answer)
         return answer
 
-    def note(self, answer: Answer, where: tuple[str, ...] = ()) -> None:
-        """Keep its warnings for the panel. That a filter of the panel's own matches nothing is no mistake."""
+    def note(self, answer: Answer) -> None:
+        """Keep its warnings for the panel."""
         for warning in answer.warnings:
-            if _PURGED.match(warning):
+            if warning.code == "purged":
                 self.is_purged = not answer.days
                 if answer.days:
-                    self.warn(
-                        f"This covers only {labels.span(answer.days)}. The detail of earlier days has been purged."
-                    )
-            elif not warning.startswith(_TOLD_ONCE) and not any(repr(each) in warning for each in where):
-                self.warn(labels.sentence(warning))
+                    covered = f"This covers only {labels.span(answer.days)}."
+                    self.warn(warning.code, f"{covered} The detail of earlier days has been purged.", warning.days)
+            elif warning.code not in _TOLD_ONCE:
+                self.warn(warning.code, labels.sentence(warning), warning.days)
 
-    def warn(self, message: str) -> None:
-        if message not in self.warnings:
-            self.warnings.append(message)
+    def warn(self, code: str, sentence: str, days: DayRange | None = None) -> None:
+        """Unless it names other days, a warning is about the view's."""
+        if sentence not in self.warnings:
+            self.warnings.append(Notice(code, sentence, days or self.days))

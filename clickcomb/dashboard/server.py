@@ -12,15 +12,19 @@ from markupsafe import Markup
 from waitress.server import MultiSocketServer, create_server
 from werkzeug.exceptions import GatewayTimeout, HTTPException, NotFound
 
-from ..api import Connection
 from ..common import log
 from ..common.errors import Error, InputError
-from ..common.result import Result
+from ..common.options import Options
+from ..common.result import Notice, Result
 from ..common.writers import write_csv, write_json
+from ..reports import periods, runner
+from ..reports.filters import Filter
+from ..reports.query import Query
+from ..warehouse.session import reading
 from . import guards, lists, page, sections
-from .answers import MOST_ROWS, Answers
+from .answers import MOST_ROWS, Session
 from .scope import Scope
-from .view import Filter, Parameters, View
+from .view import Parameters, View
 from .workers import Overloaded, Workers
 
 PAGE_SECONDS = 1.5  # after which a page is sent with the panels that are ready, and asks again for the rest
@@ -28,12 +32,14 @@ ROWS_SECONDS = 60.0  # for which /api/query and CSV wait
 _REQUEST_THREADS = 32
 
 
-def serve(connection: Connection, host: str, port: int, title: str | None) -> None:
+def serve(options: Options, host: str, port: int, title: str | None) -> None:
     password = os.environ.get(guards.PASSWORD_VARIABLE, "")
     guards.check_address(host, password)
-    connection.period()  # a warehouse that is not there is reported now
-    workers = Workers(connection)
-    app = create_app(workers, title or page.site_name(connection), password)
+    with reading(options) as warehouse:
+        periods.choose(warehouse, None, None)  # a warehouse that is not there is reported now
+        title = title or page.site_name(warehouse)
+    workers = Workers(options)
+    app = create_app(workers, title, password)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         server = create_server(
@@ -66,7 +72,7 @@ def create_app(workers: Workers, title: str, password: str = "", page_seconds: f
     app.before_request(workers.refresh)
     app.after_request(guards.add_headers)
 
-    def rows(key: Hashable, work: Callable[[Answers], Result]) -> Result:
+    def rows(key: Hashable, work: Callable[[Session], Result]) -> Result:
         future = workers.submit(key, work, ROWS_SECONDS)
         if not wait([future], ROWS_SECONDS).done:
             raise GatewayTimeout(f"there is no answer after {ROWS_SECONDS:.0f} seconds. Ask again, or for fewer days.")
@@ -81,7 +87,7 @@ def create_app(workers: Workers, title: str, password: str = "", page_seconds: f
         view = _view(place)
 
         def start(panel: sections.Panel) -> Future[Markup]:
-            return workers.submit((panel.name, view), lambda answers: pages.panel(panel, answers, view), page_seconds)
+            return workers.submit((panel.name, view), lambda session: pages.panel(panel, session, view), page_seconds)
 
         def finish(panel: sections.Panel, future: Future[Markup]) -> Markup:
             if future in waiting:
@@ -120,7 +126,7 @@ def create_app(workers: Workers, title: str, password: str = "", page_seconds: f
     def download() -> flask.Response:
         view = _view("list")
         listing = lists.named(view.name)
-        result = rows(("csv", view), lambda answers: lists.download(listing, Scope(answers, view)))
+        result = rows(("csv", view), lambda session: lists.download(listing, Scope(session, view)))
         response = _written(write_csv, result, "text/csv")
         response.headers.set("Content-Disposition", "attachment", filename=f"{view.name}.csv")
         return response
@@ -128,21 +134,20 @@ def create_app(workers: Workers, title: str, password: str = "", page_seconds: f
     @app.get("/api/query")
     def query() -> flask.Response:
         given = _parameters()
-        metrics, limit = given.many("metric"), given.number("limit", 0, MOST_ROWS)
-        options = {
-            "by": given.many("by"),
-            "filters": given.many("filter"),
-            "first_day": given.one("from") or None,
-            "last_day": given.one("to") or None,
-            "period": given.one("period") or None,
-            "sort": given.one("sort") or None,
-            "include_bots": given.flag("include_bots"),
-            "compare": given.flag("compare"),
-            "offset": given.number("offset", 0, 10**8) or 0,
-            "limit": MOST_ROWS + 1 if limit == 0 else limit,
-        }
+        metrics, by, limit = given.many("metric"), given.many("by"), given.number("limit", 0, MOST_ROWS)
+        asked = Query.of(metrics, by).with_options(
+            filters=given.many("filter"),
+            first_day=given.one("from") or None,
+            last_day=given.one("to") or None,
+            period=given.one("period") or None,
+            sort=given.one("sort") or None,
+            include_bots=given.flag("include_bots"),
+            compare=given.flag("compare"),
+            offset=given.number("offset", 0, 10**8) or 0,
+            limit=MOST_ROWS + 1 if limit == 0 else limit,
+        )
         given.finish()
-        result = rows((metrics, *options.items()), lambda answers: answers.ask("query", metrics, **options))
+        result = rows(asked, lambda session: session.memory.recall(asked, lambda: runner.run(session.warehouse, asked)))
         if len(result.rows) > MOST_ROWS:
             raise InputError(f"the answer has more than {MOST_ROWS:,} rows. Give a limit, or run `clickcomb query`.")
         return _written(write_json, result, "application/json")
@@ -180,4 +185,6 @@ def _written(write: Callable[[Result, TextIO], None], result: Result, media_type
     for name, messages in (("Clickcomb-Note", result.notes), ("Clickcomb-Warning", result.warnings)):
         for message in messages:
             response.headers.add(name, message.encode("unicode_escape").decode())
+            if isinstance(message, Notice):
+                response.headers.add(f"{name}-Code", " ".join([message.code, *(message.days or ())]))
     return response

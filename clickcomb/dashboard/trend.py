@@ -74,7 +74,7 @@ def _points(scope: Scope, days: DayRange, grain: str) -> list[Point]:
     result = scope.query(metrics, (grain,), first_day=days.first, last_day=days.last, is_quiet=True)
     rows = {str(row[grain]): row for row in result.records()}
     kept_from = datetime.fromisoformat(result.days.first if result.days else shift(days.last, 1))
-    wanted = [each.value for each in scope.view.filters if each.name == grain and each.operator == "="]
+    wanted = [each.value for each in scope.view.filters if each.name == grain and each.sign == "="]
     points = []
     for start, end in _buckets(days, grain):
         key = labels.bucket_key(start, grain)

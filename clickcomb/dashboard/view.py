@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import urlencode
 
 from ..common.days import between, optional_day
 from ..common.errors import InputError
+from ..reports.filters import Filter
+from ..reports.query import Query
 
 HEADLINES = ("visitors", "visits", "pageviews", "pages_per_visit", "bounce_rate", "mean_duration_seconds")
 GRAINS = ("hour", "day", "week", "month")
@@ -51,28 +53,12 @@ class Parameters:
             raise InputError(f"there is no parameter {unknown[0]!r}. There are: {', '.join(self._known)}.")
 
 
-class Filter(NamedTuple):
-    name: str
-    operator: str
-    value: str
-
-    @classmethod
-    def parse(cls, text: str) -> "Filter":
-        """Only so far as to show it. `query` judges the name and the value."""
-        if not (parts := re.fullmatch(r"(\w+)(!?[=~]|[<>]=?)(.*)", text, re.DOTALL)):
-            raise InputError(f"the filter {text!r} is not a name, a sign and a value, such as device=mobile.")
-        return cls(parts[1].lower(), parts[2], parts[3])
-
-    def __str__(self) -> str:
-        return "".join(self)
-
-
 @dataclass(frozen=True)
 class View:
     place: str = ""  # the path of the URL: a section, "list" or "visit"
-    period: str = ""
-    first_day: str = ""
-    last_day: str = ""
+    period: str | None = None
+    first_day: str | None = None
+    last_day: str | None = None
     filters: tuple[Filter, ...] = ()
     include_bots: bool = False
     compare: bool = True
@@ -89,9 +75,9 @@ class View:
     def parse(cls, place: str, given: Parameters) -> "View":
         view = cls(
             place=place,
-            period=given.one("period"),
-            first_day=optional_day(given.one("from") or None) or "",
-            last_day=optional_day(given.one("to") or None) or "",
+            period=given.one("period") or None,
+            first_day=optional_day(given.one("from") or None),
+            last_day=optional_day(given.one("to") or None),
             filters=tuple(dict.fromkeys(map(Filter.parse, given.many("filter")))),
             include_bots=given.flag("include_bots"),
             compare=given.flag("compare", True),
@@ -104,8 +90,19 @@ class View:
             ascending=given.flag("ascending"),
             page=given.number("page", 1, 100_000) or 1,
         )
-        between(view.first_day or None, view.last_day or None)
+        between(view.first_day, view.last_day)
         return view
+
+    def applied(self, query: Query) -> Query:
+        """The query for this view's days, filters and robots."""
+        return replace(
+            query,
+            period=self.period,
+            first_day=self.first_day,
+            last_day=self.last_day,
+            filters=(*query.filters, *self.filters),
+            include_bots=query.include_bots or self.include_bots,
+        )
 
     def parameters(self, *without: str) -> list[tuple[str, str]]:
         """Those that differ from the defaults."""
@@ -138,13 +135,13 @@ class View:
     def at(self, place: str, name: str = "") -> "View":
         return self.but(place=place, name=name, search="", sort="", ascending=False)
 
-    def during(self, first_day: str = "", last_day: str = "", period: str = "") -> "View":
+    def during(self, first_day: str | None = None, last_day: str | None = None, period: str | None = None) -> "View":
         kept = tuple(each for each in self.filters if each.name not in GRAINS)
         return self.but(period=period, first_day=first_day, last_day=last_day, grain="", filters=kept)
 
     def narrowed(self, name: str, value: str) -> "View":
         """A second value for one name would widen the view, so it replaces the first."""
-        kept = (each for each in self.filters if (each.name, each.operator) not in ((name, "="), (name, "~")))
+        kept = (each for each in self.filters if (each.name, each.sign) not in ((name, "="), (name, "~")))
         return self.but(filters=(*kept, Filter(name, "=", value)))
 
     def without(self, unwanted: Filter) -> "View":
@@ -152,5 +149,5 @@ class View:
 
     def chosen(self, name: str) -> str | None:
         """The one value to which a name is narrowed."""
-        values = [each.value for each in self.filters if (each.name, each.operator) == (name, "=")]
+        values = [each.value for each in self.filters if (each.name, each.sign) == (name, "=")]
         return values[0] if len(values) == 1 else None

@@ -1,1 +1,4 @@
-"""Reports from hql/reports/ and queries from hql/metrics.toml, with their options. Every figure is computed in HQL."""
+"""Questions and their answers. Every figure is computed in HQL.
+
+text or URL -> Query (query.py) -> Plan (compiler.py) -> Answer, with its notices (runner.py)
+"""

@@ -1,28 +1,22 @@
 """The days and hours for which a warehouse has logs."""
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date, datetime
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
-from zoneinfo import ZoneInfo
 
-from ..common.days import DayRange, shift
+from ..common.days import DayRange, shift, today
 from ..warehouse.session import Warehouse
 from ..warehouse.state import State
 
-MIDNIGHT = "23:59:59"
+LAST_SECOND = "23:59:59"
 _STRAY_GAP_DAYS = 14
 _END_OF_DAY = "23:55"  # a day whose log gets so far is taken for whole
 _FOUND: WeakKeyDictionary[Warehouse, tuple[State, dict[tuple[str, ...], list[Any]]]] = WeakKeyDictionary()
 Item = TypeVar("Item")
 
 
-def today(warehouse: Warehouse) -> date:
-    return datetime.now(ZoneInfo(warehouse.settings.timezone)).date()
-
-
 def days_with_data(warehouse: Warehouse) -> list[str]:
-    return _kept(warehouse, ("days",), lambda: warehouse.storage.days("dws_hour"))
+    return _cached(warehouse, ("days",), lambda: warehouse.storage.days("dws_hour"))
 
 
 def runs(days: Iterable[str], longest_gap: int = 0) -> list[list[str]]:
@@ -35,13 +29,13 @@ def runs(days: Iterable[str], longest_gap: int = 0) -> list[list[str]]:
     return found
 
 
-def _without_strays(warehouse: Warehouse, held: Sequence[str]) -> list[str]:
+def _without_strays(warehouse: Warehouse, now: str) -> list[str]:
     """A stray day comes of a wrong clock: it lies in the future, or far from the rest with next to no requests.
 
-    The first lines of a live log are none, though the rest may be an old archive.
+    Recent days are never strays.
     """
-    yesterday, tomorrow = (shift(today(warehouse).isoformat(), step) for step in (-1, 1))
-    apart = runs(held, _STRAY_GAP_DAYS)
+    yesterday, tomorrow = (shift(now, step) for step in (-1, 1))
+    apart = runs(days_with_data(warehouse), _STRAY_GAP_DAYS)
     apart = [run for run in apart if run[0] <= tomorrow] or apart
     if len(apart) > 1:
         requests = {row["datestr"]: row["requests"] for row in once(warehouse, "ops/daily_requests")}
@@ -53,7 +47,9 @@ def _without_strays(warehouse: Warehouse, held: Sequence[str]) -> list[str]:
 
 
 def usual_days(warehouse: Warehouse) -> list[str]:
-    return _kept(warehouse, ("usual days",), lambda: _without_strays(warehouse, days_with_data(warehouse)))
+    """The days that hold data, less the strays."""
+    now = today(warehouse.settings.timezone).isoformat()
+    return _cached(warehouse, ("usual days", now), lambda: _without_strays(warehouse, now))
 
 
 def extent(warehouse: Warehouse) -> tuple[str, str]:
@@ -72,7 +68,7 @@ def end_within(warehouse: Warehouse, days: DayRange) -> str:
     end = once(warehouse, "ops/last_request", last_day=held[-1])[0]["time_local"] or f"{extent(warehouse)[1]}:59:59"
     if end[11:] < _END_OF_DAY:
         return end
-    return f"{held[-1]} {MIDNIGHT}" if held[-1] < days.last else ""
+    return f"{held[-1]} {LAST_SECOND}" if held[-1] < days.last else ""
 
 
 def gaps(held: Sequence[str], days: DayRange) -> list[DayRange]:
@@ -87,10 +83,10 @@ def gaps(held: Sequence[str], days: DayRange) -> list[DayRange]:
 
 def once(warehouse: Warehouse, name: str, **variables: str) -> list[dict[str, Any]]:
     """A shipped file's rows."""
-    return _kept(warehouse, (name, *variables.values()), lambda: warehouse.run(name, **variables))
+    return _cached(warehouse, (name, *variables.values()), lambda: warehouse.run(name, **variables))
 
 
-def _kept(warehouse: Warehouse, key: tuple[str, ...], find: Callable[[], list[Item]]) -> list[Item]:
+def _cached(warehouse: Warehouse, key: tuple[str, ...], find: Callable[[], list[Item]]) -> list[Item]:
     """A session keeps what it has found until it reads the state anew."""
     if warehouse not in _FOUND or _FOUND[warehouse][0] is not warehouse.state:
         _FOUND[warehouse] = warehouse.state, {}

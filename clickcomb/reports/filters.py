@@ -1,13 +1,13 @@
-"""What a user types, as HQL conditions. The text only ever goes into quoted literals."""
+"""Filters: parsed from what a user types, and written as HQL conditions, with that text only in quoted literals."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from ..common.errors import InputError
 from ..sql.scripts import quote
-from . import model, urls
+from . import urls
 from .model import Dimension
 
 MOST_FILTERS, LONGEST_VALUE, MOST_STARS = 200, 10_000, 8
@@ -20,18 +20,28 @@ class Filter(NamedTuple):
     value: str
     is_negated: bool = False
     is_on_rows: bool = False  # it was written as row.NAME
+    is_fixed: bool = False  # it is part of a report, so a user's filter on the same name narrows it further
+
+    @classmethod
+    def parse(cls, typed: str) -> Self:
+        parts = re.fullmatch(r"\s*(row\.)?(\w+)( *)(!?[=~]|[<>]=?)(.*)", typed, re.DOTALL)
+        if not parts:
+            raise InputError(
+                f"the filter {typed!r} is not a name, a sign and a value, such as device=mobile."
+                " The signs are = != ~ !~ > < >= <=."
+            )
+        prefix, name, spaces, sign, value = parts.groups()
+        if len(value) > LONGEST_VALUE:
+            raise InputError(f"the filter on {name} has a value of over {LONGEST_VALUE:,} characters.")
+        literal(value)
+        return cls(name.lower(), sign.lstrip("!"), value.strip() if spaces else value, sign[0] == "!", bool(prefix))
+
+    @property
+    def sign(self) -> str:
+        return "!" * self.is_negated + self.operator
 
     def __str__(self) -> str:
-        return f"{self.name}{'!' * self.is_negated}{self.operator}{self.value}"
-
-    @property
-    def dimension(self) -> Dimension:
-        return model.dimension(self.name)
-
-    @property
-    def is_on_dimension(self) -> bool:
-        """Otherwise it chooses among the rows of the answer."""
-        return self.name in model.dimensions() and not self.is_on_rows
+        return f"{'row.' * self.is_on_rows}{self.name}{self.sign}{self.value}"
 
 
 def literal(text: str) -> str:
@@ -55,19 +65,12 @@ def parse_all(typed: str | Iterable[str]) -> list[Filter]:
     texts = [typed] if isinstance(typed, str) else list(typed)
     if len(texts) > MOST_FILTERS:
         raise InputError(f"there are {len(texts):,} filters; the most is {MOST_FILTERS}.")
-    return list(map(_parse, texts))
+    return list(map(Filter.parse, texts))
 
 
-def _parse(typed: str) -> Filter:
-    parts = re.fullmatch(r"\s*(row\.)?(\w+)( *)(!?[=~]|[<>]=?)(.*)", typed, re.DOTALL)
-    if not parts:
-        raise InputError(f"--filter {typed!r} is not COLUMN=VALUE, such as device=mobile, or one of != ~ !~ > < >= <=.")
-    prefix, name, spaces, operator, value = parts.groups()
-    if len(value) > LONGEST_VALUE:
-        raise InputError(f"--filter {name} has a value of over {LONGEST_VALUE:,} characters.")
-    literal(value)
-    value = value.strip() if spaces else value
-    return Filter(name.lower(), operator.lstrip("!"), value, operator.startswith("!"), bool(prefix))
+def fixed(*texts: str) -> tuple[Filter, ...]:
+    """The filters of a report's own."""
+    return tuple(Filter.parse(text)._replace(is_fixed=True) for text in texts)
 
 
 def number_test(each: Filter, sql: str, is_whole: bool = False) -> str:
@@ -84,9 +87,9 @@ def asks_for_null(each: Filter) -> bool:
     return each.operator == "=" and each.value in _NO_VALUE
 
 
-def test(each: Filter, sql: str) -> str:
+def test(each: Filter, dimension: Dimension, sql: str) -> str:
     """True where the dimension, whose value is `sql`, fits. Negation is left to `all_of`."""
-    dimension, value = each.dimension, each.value
+    value = each.value
     if asks_for_null(each):
         if value and each.name.startswith("bot_"):
             return f"{sql} IS NULL AND bot_reason IS NOT NULL"
@@ -99,7 +102,7 @@ def test(each: Filter, sql: str) -> str:
     if dimension.type != "STRING":
         return number_test(each, sql, is_whole=True)
     if each.operator == "~":
-        return f"{sql} RLIKE {quote(_pattern(each))}"
+        return f"{sql} RLIKE {quote(_pattern(each, dimension))}"
     if each.operator != "=":
         if not dimension.is_time or not re.fullmatch(r"\d{4}-\d\d(-\d\d( \d\d(:\d\d){0,2})?)?", value):
             raise InputError(
@@ -120,19 +123,19 @@ def glob_pieces(each: Filter) -> list[str]:
     return pieces
 
 
-def _pattern(each: Filter) -> str:
-    pieces = [piece.lower() if each.dimension.folds_case else piece for piece in glob_pieces(each)]
+def _pattern(each: Filter, dimension: Dimension) -> str:
+    pieces = [piece.lower() if dimension.folds_case else piece for piece in glob_pieces(each)]
     if urls.holds_urls(each.name):
         return urls.pattern(*pieces)
     texts = ("".join(map(urls.escaped, piece)) for piece in pieces)
-    return f"(?:^|,){'[^,]*'.join(texts)}(?:,|\\z)" if each.dimension.is_list else f"(?s)^{'.*'.join(texts)}\\z"
+    return f"(?:^|,){'[^,]*'.join(texts)}(?:,|\\z)" if dimension.is_list else f"(?s)^{'.*'.join(texts)}\\z"
 
 
 def alternatives(filters: Iterable[Filter]) -> list[list[Filter]]:
     """Several values for one name are alternatives. Bounds all hold."""
     groups = defaultdict(list)
     for place, each in enumerate(filters):
-        groups[each.name, each.is_negated, None if each.operator in ("=", "~") else place].append(each)
+        groups[each.name, each.is_negated, each.is_fixed, None if each.operator in ("=", "~") else place].append(each)
     return list(groups.values())
 
 

@@ -16,16 +16,20 @@ from ..warehouse import schema
 if TYPE_CHECKING:
     from ..sql.tables import Table
 
-# Our own expressions write columns in lower case, and all else in capitals or quotes.
-_COLUMN = re.compile(r"'[^']*'|\b([a-z]\w*)")
+
+@cache
+def _column_places(sql: str) -> list[tuple[int, int]]:
+    from sqlglot import exp  # on first use, since an idle load needs none
+
+    from ..sql import parser
+
+    found = parser.parse(sql)[0].find_all(exp.Column)
+    return sorted(((column.this.meta["start"], column.this.meta["end"] + 1) for column in found), reverse=True)
 
 
 def columns_in(sql: str) -> set[str]:
-    return set(_COLUMN.findall(sql)) - {""}
-
-
-def substituted(sql: str, expressions: Mapping[str, str]) -> str:
-    return _COLUMN.sub(lambda match: expressions[match[1]] if match[1] else match[0], sql)
+    """The columns that an expression reads."""
+    return {sql[start:end].strip("`").lower() for start, end in _column_places(sql)}
 
 
 def table(name: str) -> "Table":
@@ -58,7 +62,7 @@ class Dimension:
 
     @property
     def is_time(self) -> bool:
-        return "datestr" in self.sql or self.splits_visits or self.name.endswith("_local")
+        return "datestr" in columns_in(self.sql) or self.splits_visits or self.name.endswith("_local")
 
     @property
     def is_about_bots(self) -> bool:
@@ -80,67 +84,72 @@ class Source:
         names = [*(table(self.table).types if "*" in self.columns else ()), *re.findall(r"\w+", self.columns)]
         return {name: name for name in names} | dict(self.computed)
 
+    @property
+    def tables(self) -> set[str]:
+        return {self.table, *schema.DEFINITIONS.keys() & set(re.findall(r"\w+", self.relation))}
+
     def value(self, dimension: Dimension) -> str:
-        sql = substituted(dimension.sql, self.expressions)
+        """The dimension's expression over this source's columns."""
+        sql = dimension.sql
+        for start, end in _column_places(sql):
+            sql = sql[:start] + self.expressions[sql[start:end].strip("`").lower()] + sql[end:]
         return f"LOWER({sql})" if dimension.folds_case else sql
 
 
-@cache
-def _declared() -> dict[str, Any]:
-    return tomllib.loads((HQL / "metrics.toml").read_text("utf-8"))
+@dataclass(frozen=True)
+class Model:
+    """The names that a query can use. The compiler knows no others than those of the model that it is given."""
+
+    metrics: Mapping[str, Metric]
+    dimensions: Mapping[str, Dimension]
+    sources: Sequence[Source]  # in the order of preference
+
+    def metric(self, name: str) -> Metric:
+        if name in self.dimensions and name not in self.metrics:
+            raise InputError(f"{name} is a dimension, not a metric. Try: query visits --by {name}")
+        return self.metrics[known(name, self.metrics, "metric")]
+
+    def dimension(self, name: str) -> Dimension:
+        if name in self.metrics and name not in self.dimensions:
+            raise InputError(f"{name} is a metric, not a dimension.")
+        return self.dimensions[known(name, self.dimensions, "dimension")]
+
+    def listing(self) -> Result:
+        rows = [(each.name, "metric", ", ".join(each.of), each.about) for each in self.metrics.values()]
+        rows += [(each.name, "dimension", ", ".join(each.of), each.about) for each in self.dimensions.values()]
+        return Result(["name", "is", "of", "about"], rows)
 
 
 @cache
-def metrics() -> dict[str, Metric]:
-    return {
+def shipped() -> Model:
+    return parse(tomllib.loads((HQL / "metrics.toml").read_text("utf-8")))
+
+
+def parse(declared: Mapping[str, Any]) -> Model:
+    metrics = {
         name: Metric(name, is_count=part == "metrics", **given)
         for part in ("metrics", "ratios")
-        for name, given in _declared()[part].items()
+        for name, given in declared[part].items()
     }
-
-
-@cache
-def dimensions() -> dict[str, Dimension]:
-    visits, declared = table("dw_visit"), _declared()["dimensions"]
+    visits = table("dw_visit")
     columns = {name: {"about": visits.comments[name], "type": visits.type_name(name)} for name in visits.types}
-    return {
-        name: Dimension(name, **{"sql": name} | columns.get(name, {}) | declared.get(name, {}))
-        for name in declared | columns
+    dimensions = {
+        name: Dimension(name, **{"sql": name} | columns.get(name, {}) | declared["dimensions"].get(name, {}))
+        for name in declared["dimensions"] | columns
     }
-
-
-@cache
-def sources() -> list[Source]:
-    found: list[Source] = []
-    for entry in map(dict, _declared()["sources"]):
+    sources: list[Source] = []
+    for entry in map(dict, declared["sources"]):
         if entry.pop("extends", False):
-            entry["columns"] += f" {found[-1].columns}"
-            entry["computed"] = {**found[-1].computed, **entry["computed"]}
-        found.append(Source(relation=entry.pop("from", ""), **entry))
-    return found
-
-
-def metric(name: str) -> Metric:
-    if name.lower() in dimensions().keys() - metrics().keys():
-        raise InputError(f"{name} is a dimension, not a metric. Try: query visits --by {name}")
-    return metrics()[known(name, metrics(), "metric")]
-
-
-def dimension(name: str) -> Dimension:
-    if name.lower() in metrics().keys() - dimensions().keys():
-        raise InputError(f"{name} is a metric, not a dimension.")
-    return dimensions()[known(name, dimensions(), "dimension")]
+            entry["columns"] += f" {sources[-1].columns}"
+            entry["computed"] = {**sources[-1].computed, **entry["computed"]}
+        sources.append(Source(relation=entry.pop("from", ""), **entry))
+    return Model(metrics, dimensions, sources)
 
 
 def known(name: str, names: Collection[str], what: str) -> str:
-    if name.lower() not in names:
-        near = difflib.get_close_matches(name.lower(), names, 1)
+    """The name, if it is among these. Otherwise an error that suggests one."""
+    if name not in names:
+        near = difflib.get_close_matches(name, names, 1)
         hint = f"Did you mean {near[0]}?" if near else f"There are: {', '.join(names)}."
         raise InputError(f"there is no {what} {name!r}. {hint}")
-    return name.lower()
-
-
-def listing() -> Result:
-    rows = [(each.name, "metric", ", ".join(each.of), each.about) for each in metrics().values()]
-    rows += [(each.name, "dimension", ", ".join(each.of), each.about) for each in dimensions().values()]
-    return Result(["name", "is", "of", "about"], rows)
+    return name

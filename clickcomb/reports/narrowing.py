@@ -1,6 +1,6 @@
-"""--filter on a report: each table that it reads is replaced by the rows that the filters choose."""
+"""--filter on a report in HQL: each table that it reads is replaced by the rows that the filters choose."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,9 +10,9 @@ from ..common.days import EVERY_DAY, DayRange, shift
 from ..common.errors import InputError
 from ..sql import parser
 from ..warehouse import schema
-from . import model, rewrites
-from .filters import Filter
-from .selection import Selection, nested
+from . import model as models
+from .filters import Filter, fixed
+from .selection import Rows, Selection, nested, select
 
 _KINDS = {
     **dict.fromkeys(("dw_visit", "dws_visit"), "visit"),
@@ -31,12 +31,10 @@ def tables(tree: exp.Expr) -> list[exp.Table]:
     return [t for t in found if (t.db or t.name.lower() not in own) and t.name.lower() not in _ABOUT_THE_SITE]
 
 
-def unknown_tables(query: str) -> list[str]:
-    return sorted({t.name for t in tables(parser.located(query)[1]) if t.name.lower() not in schema.DEFINITIONS})
-
-
-def narrowed(name: str, query: str, chosen: Sequence[Filter], days: DayRange) -> str:
-    query, tree = parser.located(query)
+def narrowed(
+    model: models.Model, name: str, tree: exp.Expr, chosen: Sequence[Filter], days: DayRange
+) -> Iterator[tuple[exp.Table, Rows]]:
+    """Each of our tables in the query, with the rows to put in its place."""
     read = [table for table in tables(tree) if table.name.lower() in schema.DEFINITIONS]
     if other := next((table.name for table in read if table.name.lower() not in _KINDS), "" if read else "no table"):
         raise InputError(
@@ -47,51 +45,56 @@ def narrowed(name: str, query: str, chosen: Sequence[Filter], days: DayRange) ->
     has_visits = any(_KINDS[table.name.lower()] == "visit" for table in read)
     is_whole = any(not isinstance(star.parent, exp.Anonymous) for star in tree.find_all(exp.Star))
     mentioned = None if is_whole else {identifier.name.lower() for identifier in tree.find_all(exp.Identifier)}
-    edits = []
     for table in read:
         kind, tests = _KINDS[table.name.lower()], _own_tests(table)
-        implied = [Filter("kind", "=", "page")] if any(map(_asks_for_pages, tests)) and kind == "request" else []
+        is_of_pages = kind == "request" and any(map(_asks_for_pages, tests))
         selection = Selection(
-            kind, (), (), chosen, _days_read(tests, days), through_visits=has_visits and kind in ("pageview", "event")
+            model,
+            kind,
+            columns=(),
+            by=(),
+            filters=[*chosen, *fixed("kind=page") * is_of_pages],
+            days=_days_read(tests, days),
+            through_visits=has_visits and kind in ("pageview", "event"),
         )
-        rows = nested(_rows(table.name.lower(), selection, implied, mentioned))
-        edits.append(rewrites.replacing(table, rows if table.alias else f"{rows} AS {table.name}"))
-    return rewrites.spliced(query, edits)
+        yield table, _rows(table.name.lower(), selection, chosen, mentioned)
 
 
-def _rows(table: str, selection: Selection, implied: list[Filter], mentioned: set[str] | None) -> str:
+def _rows(table: str, selection: Selection, chosen: Sequence[Filter], mentioned: set[str] | None) -> Rows:
     """From the table itself where it has what the filters ask about. A summary is otherwise made anew."""
-    definition = model.table(table)
+    definition, sources = models.table(table), selection.model.sources
     columns = [name for name in definition.types if mentioned is None or name in mentioned] or ["datestr"]
-    own = [replace(s, kinds=()) for s in model.sources() if s.table == table and not s.where]
-    own = [s for s in own if s.of == selection.kind and not (s.relation and s.of == "request")]
+    own = [
+        replace(s, kinds=())
+        for s in sources
+        if s.table == table and not (s.where or (s.relation and s.of == "request"))
+    ]
     with suppress(InputError):
-        return selection.sql(selection.source(own), {name: name for name in columns})
+        direct = replace(selection, filters=chosen)
+        return direct.rows(direct.source(own), {name: name for name in columns})
     if table == "dwd_request":
-        names = ", ".join(sorted({each.name for each in selection.filters}))
+        names = ", ".join(sorted({each.name for each in chosen}))
         raise InputError(f"dwd_request holds requests as they were logged, which --filter cannot choose by {names}.")
-    known = {name for source in model.sources() if not source.table.startswith("dws_") for name in source.expressions}
+    known = {name for source in sources if not source.table.startswith("dws_") for name in source.expressions}
     if table == "dws_visit" or not table.startswith("dws_"):
-        return replace(selection, columns=known.intersection(columns)).sql()
+        return replace(selection, columns=known.intersection(columns)).rows()
 
     counts = [name for name in columns if definition.type_name(name) == "BIGINT"]
     keys = [name for name in definition.types if definition.type_name(name) != "BIGINT" and name in known]
-    kinds = next(source.kinds for source in model.sources() if source.table == table)
-    if implied and any(each.name == "kind" for each in selection.filters):
-        implied = []
-    detail = replace(selection, columns=[*keys, *counts], filters=[*selection.filters, *implied]).sql()
+    kinds = next(source.kinds for source in sources if source.table == table)
+    detail = replace(selection, columns=[*keys, *counts]).rows()
     where = f"\nWHERE kind IN ({', '.join(map(repr, kinds))})" if table == "dws_url" else ""
-    selected = ", ".join([*keys, *(f"SUM({name}) AS {name}" for name in counts)])
-    return f"SELECT {selected}\nFROM {nested(detail)} AS detail{where}\nGROUP BY {', '.join(keys)}"
+    sums = select([*keys, *(f"SUM({name}) AS {name}" for name in counts)], f"{nested(detail.sql)} AS detail")
+    return detail._replace(sql=f"{sums}{where}\nGROUP BY {', '.join(keys)}")
 
 
 def _own_tests(table: exp.Table) -> list[exp.Expr]:
     """The conditions of the WHERE clause that all of this table's rows must meet, where that is plain to see."""
-    select = table.parent.parent if isinstance(table.parent, exp.From) else None
-    if not isinstance(select, exp.Select) or not select.args.get("where"):
+    query = table.parent.parent if isinstance(table.parent, exp.From) else None
+    if not isinstance(query, exp.Select) or not query.args.get("where"):
         return []
-    names = {table.alias_or_name.lower(), *(() if select.args.get("joins") else ("",))}
-    where = select.args["where"].this.unnest()
+    names = {table.alias_or_name.lower(), *(() if query.args.get("joins") else ("",))}
+    where = query.args["where"].this.unnest()
     tests = list(where.flatten()) if isinstance(where, exp.And) else [where]
     return [test for test in tests if isinstance(test.this, exp.Column) and test.this.table.lower() in names]
 

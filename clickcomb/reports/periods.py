@@ -5,13 +5,10 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from ..common.days import EARLIEST_DAY, Day, DayRange, between, optional_day, parse_day, shift
+from ..common.days import EARLIEST_DAY, Day, DayRange, between, optional_day, parse_day, shift, today
 from ..common.errors import InputError
 from ..warehouse.session import Warehouse
 from . import coverage
-from .coverage import days_with_data, extent
-
-__all__ = ["DEFAULT_DAYS", "Period", "choose", "days_with_data", "extent"]
 
 DEFAULT_DAYS = 30
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
@@ -46,7 +43,7 @@ def choose(
         return _named(warehouse, name.strip().lower())
     if first and last:
         return Period(window)
-    every = list(filter(window.has, days_with_data(warehouse)))
+    every = list(filter(window.has, coverage.days_with_data(warehouse)))
     if held := list(filter(window.has, coverage.usual_days(warehouse))) or every:
         days = DayRange(first or held[-default_days:][0], last or held[-1])
         return Period(days, strays=tuple(day for day in every[-default_days:] if not days.has(day)))
@@ -64,15 +61,15 @@ def _named(warehouse: Warehouse, name: str) -> Period:
     if match := re.fullmatch(r"([1-9][0-9]{0,3})d", name):
         last = choose(warehouse, None, None).days.last
         return Period(DayRange(max(shift(last, 1 - int(match[1])), EARLIEST_DAY), last))
-    today = coverage.today(warehouse)
+    now = today(warehouse.settings.timezone)
     if name in ("today", "yesterday"):
-        return _days(today - timedelta(name == "yesterday"), 1)
+        return _days(now - timedelta(name == "yesterday"), 1)
     if match := re.fullmatch(r"(this|last)[-_ ](week|month|quarter|year)", name):
         back = match[1] == "last"
         if match[2] == "week":
-            return _days(today - timedelta(today.weekday() + 7 * back), 7)
+            return _days(now - timedelta(now.weekday() + 7 * back), 7)
         months = _MONTHS[match[2]]
-        return _months(today.year, today.month - (today.month - 1) % months - back * months, months)
+        return _months(now.year, now.month - (now.month - 1) % months - back * months, months)
     with suppress(ValueError):
         if match := re.fullmatch(r"([0-9]{4})(?:-(0[1-9]|1[0-2])|-q([1-4])|-w([0-9]{2})|(-[0-9]{2}-[0-9]{2}))?", name):
             year, (month, quarter, week, day) = int(parse_day(f"{match[1]}-01-01")[:4]), match.groups()[1:]

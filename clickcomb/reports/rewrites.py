@@ -1,22 +1,29 @@
-"""The edits that options make to a report's query. So its file needs no variable but its days, under beeline too.
+"""The edits that options make to a report in HQL. So its file needs no variable but its days, under beeline too.
 
-The tree says where and whether to edit, and the text is spliced there. It is never printed from the tree, so all the
-rest reaches Hive as it was written.
+The query is parsed once, to say where and whether to edit, and the text is spliced there. It is never printed from the
+tree, so all the rest reaches Hive as it was written.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sqlglot import exp
-from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokenizer_core import TokenType
 
+from ..common.days import DayRange
 from ..common.errors import InputError
-from ..sql import parser
-from . import model, urls
-from .sorting import Sort
+from ..common.result import Notice
+from ..sql import parser, scripts
+from ..warehouse import schema
+from . import narrowing, urls
+from .filters import Filter
+from .model import Model, known
+from .plan import Statements
+from .query import MOST_ROWS, Query, Script, Sort
+from .selection import nested
 
-_NO_LIMIT = 10**9
+_LIMIT = re.compile(r"LIMIT\s+(?:(\d+)\s*,\s*)?(\d+)(?:\s+OFFSET\s+(\d+))?", re.IGNORECASE | re.ASCII)
 
 
 class Edit(NamedTuple):
@@ -25,20 +32,98 @@ class Edit(NamedTuple):
     text: str
 
 
-def replacing(node: exp.Column | exp.Table, text: str) -> Edit:
+class Parsed:
+    """A report's statements for some days. The options apply to the last one alone."""
+
+    def __init__(self, report: Script, days: DayRange) -> None:
+        self.report, self._days = report, days
+        *self._others, query = list(scripts.expand(report.text, days.variables() | dict(report.variables))) or [""]
+        if not re.match(r"(SELECT|WITH|FROM)\b", query, re.IGNORECASE):
+            raise InputError(f"{report.name} does not end with a query, so it is no report. `sql -f` runs it.")
+        self._text, self._tree = parser.located(query)
+        self._tokens = parser.top_level(self._text)
+        self._end = max((t.start for t in self._tokens if t.token_type == TokenType.LIMIT), default=len(self._text))
+        numbers = _LIMIT.fullmatch(self._text, self._end)
+        self.limit, self._offset = (int(numbers[2]), int(numbers[1] or numbers[3] or 0)) if numbers else (0, 0)
+
+    def statements(self, model: Model, query: Query, cut: Sequence[Filter]) -> Statements:
+        report, tree, limit = self.report, self._tree, query.limit or 0
+        lifted = list(_tests_for_people(tree)) if query.include_bots else []
+        edits = [_replacing(c, "FALSE" if c.name.lower() == "is_bot" else "CAST(NULL AS STRING)") for c in lifted]
+        tables, replaced, warnings = set(), set(), []
+        if "first_day}" not in report.text:
+            sentence = f"{report.name} has no ${{hivevar:first_day}}, so it ignores the range of days."
+            warnings.append(Notice("days_ignored", sentence))
+        if chosen := [*query.filters, *cut]:
+            for table, rows in narrowing.narrowed(model, report.name, tree, chosen, self._days):
+                edits.append(_replacing(table, nested(rows.sql) + ("" if table.alias else f" AS {table.name}")))
+                replaced.add(id(table))
+                tables |= rows.tables
+        foreign = sorted({t.name for t in narrowing.tables(tree) if t.name.lower() not in schema.DEFINITIONS})
+        if foreign and query.filters:
+            sentence = f"--filter does not reach into {', '.join(foreign)}, which is read whole."
+            warnings.append(Notice("table_unfiltered", sentence))
+        tables |= {table.name.lower() for table in tree.find_all(exp.Table) if id(table) not in replaced}
+        columns_read = {c.name.lower() for c in tree.find_all(exp.Column) if id(c) not in set(map(id, lifted))}
+
+        body = self._text[: self._end]
+        for edit in sorted([*edits, *(self._order(model, query.sort) if query.sort else ())], reverse=True):
+            body = body[: edit.start] + edit.text + body[edit.end :]
+        body = body.rstrip()
+        return Statements(
+            [*self._others, body + self._ending(limit)],
+            body + self._ending(limit and limit + 1),
+            False,
+            tables - set(report.unused),
+            columns_read | {each.name for each in query.filters},
+            [name.lower() for name in tree.named_selects] if isinstance(tree, exp.Query) else [],
+            report.keys or None,
+            report.counts,
+            warnings,
+        )
+
+    def _ending(self, rows: int) -> str:
+        """The LIMIT clause, where 0 is no limit. An offset stays."""
+        if (written := self._text[self._end :]) and not _LIMIT.fullmatch(written):
+            if rows:
+                raise InputError("the report's LIMIT is not a plain number, so no option can change it.")
+            return f"\n{written}"
+        offset = f"{self._offset}, " if self._offset else ""
+        return f"\nLIMIT {offset}{rows or MOST_ROWS}" if rows or offset else ""
+
+    def _order(self, model: Model, sort: Sort) -> Iterator[Edit]:
+        """Puts the column first in the ORDER BY. The report's own order settles ties."""
+        tree = self._tree
+        if any(map(tree.args.get, ("sort", "cluster", "distribute"))):
+            raise InputError("--sort cannot order a query that ends in SORT BY, CLUSTER BY or DISTRIBUTE BY.")
+        if isinstance(tree, exp.Query) and not tree.is_star:
+            known(sort.name, [name.lower() for name in tree.named_selects], "column")
+        grouped = [key.name.lower() for key in tree.args["group"].expressions] if tree.args.get("group") else []
+        dimension = model.dimensions.get(sort.name)
+        is_text = urls.holds_urls(sort.name) or (dimension is not None and dimension.type == "STRING")
+        first = sort.sql(is_figure=not is_text and sort.name not in (*self.report.keys, *grouped))
+        keyword = next((t for t in reversed(self._tokens) if t.token_type == TokenType.ORDER_BY), None)
+        if not keyword:
+            yield Edit(self._end, self._end, f"\nORDER BY {first}")
+            return
+        commas = [
+            t.start for t in self._tokens if t.token_type == TokenType.COMMA and keyword.end < t.start < self._end
+        ]
+        for start, end in zip([keyword.end, *commas], [*commas, self._end], strict=True):
+            item = self._text[start + 1 : end].strip()
+            is_repeated = re.fullmatch(rf"`?{sort.name}`?(\s+(ASC|DESC|NULLS|FIRST|LAST))*", item, re.IGNORECASE)
+            if start == keyword.end:
+                yield Edit(start + 1, end if is_repeated else start + 1, f" {first}{'' if is_repeated else ','}")
+            elif is_repeated:
+                yield Edit(start, end, "")
+
+
+def _replacing(node: exp.Column | exp.Table, text: str) -> Edit:
     return Edit(node.parts[0].meta["start"], node.parts[-1].meta["end"] + 1, text)
 
 
-def spliced(query: str, edits: Iterable[Edit]) -> str:
-    for edit in sorted(edits, reverse=True):
-        query = query[: edit.start] + edit.text + query[edit.end :]
-    return query
-
-
-def with_bots(query: str) -> str:
-    """Lifts each condition that leaves robots out. A column that counts them apart stays as it is."""
-    query, tree = parser.located(query)
-    edits = []
+def _tests_for_people(tree: exp.Expr) -> Iterator[exp.Column]:
+    """The columns in conditions that leave robots out. One that counts them apart is not among them."""
     for clause in tree.find_all(exp.Where, exp.Join, exp.Having):
         columns = [
             column
@@ -47,13 +132,11 @@ def with_bots(query: str) -> str:
             and column.find_ancestor(exp.Where, exp.Join, exp.Having, exp.Select) is clause
         ]
         wants = [_wants_bots(column, clause) for column in columns]
-        lifted = [column for column, want in zip(columns, wants, strict=True) if want is False]
-        if lifted and True in wants:
+        if False in wants and True in wants:
             raise InputError(
                 "--include-bots cannot lift a condition that asks for both robots and people. Edit the file."
             )
-        edits += [replacing(c, "FALSE" if c.name.lower() == "is_bot" else "CAST(NULL AS STRING)") for c in lifted]
-    return spliced(query, edits)
+        yield from (column for column, want in zip(columns, wants, strict=True) if want is False)
 
 
 def _wants_bots(column: exp.Column, clause: exp.Expr) -> bool | None:
@@ -78,67 +161,3 @@ def _wants_bots(column: exp.Column, clause: exp.Expr) -> bool | None:
             raise InputError(f"--include-bots cannot tell what {parent.sql('hive')[:80]} asks for. Write NOT is_bot.")
         node = parent
     return wants
-
-
-class _Ending(NamedTuple):
-    start: int  # of the LIMIT clause, or the end of the query
-    rows: int
-    offset: int
-
-
-def _ending(query: str) -> _Ending:
-    last = next((t for t in reversed(parser.top_level(query)) if t.token_type == TokenType.LIMIT), None)
-    if not last:
-        return _Ending(len(query), 0, 0)
-    numbers = re.fullmatch(r"LIMIT\s+(?:(\d+)\s*,\s*)?(\d+)(?:\s+OFFSET\s+(\d+))?", query[last.start :], re.I | re.A)
-    if not numbers:
-        return _Ending(-1, 0, 0)
-    return _Ending(len(query[: last.start].rstrip()), int(numbers[2]), int(numbers[1] or numbers[3] or 0))
-
-
-def selected(query: str) -> list[str]:
-    """The names of its columns, as far as it spells them out."""
-    tree = parser.located(query)[1]
-    return [name.lower() for name in tree.named_selects] if isinstance(tree, exp.Query) else []
-
-
-def own_limit(query: str) -> int:
-    """That of its last clause, or 0."""
-    return _ending(query).rows
-
-
-def limited(query: str, rows: int) -> str:
-    """0 is no limit. An offset stays."""
-    ending = _ending(query)
-    if ending.start < 0:
-        raise InputError("the report's LIMIT is not a plain number, so no option can change it.")
-    offset = f"{ending.offset}, " if ending.offset else ""
-    return query[: ending.start] + (f"\nLIMIT {offset}{rows or _NO_LIMIT}" if rows or offset else "")
-
-
-def ordered(query: str, sort: Sort, keys: list[str]) -> str:
-    """The report's own order settles ties."""
-    query, tree = parser.located(query)
-    if any(map(tree.args.get, ("sort", "cluster", "distribute"))):
-        raise InputError("--sort cannot order a query that ends in SORT BY, CLUSTER BY or DISTRIBUTE BY.")
-    if isinstance(tree, exp.Query) and not tree.is_star:
-        model.known(sort.name, [name.lower() for name in tree.named_selects], "column")
-    grouped = [key.name.lower() for key in tree.args["group"].expressions] if tree.args.get("group") else []
-    dimension = model.dimensions().get(sort.name)
-    is_text = urls.holds_urls(sort.name) or (dimension is not None and dimension.type == "STRING")
-    items = [sort.sql(is_figure=not is_text and sort.name not in (*keys, *grouped))]
-    start = end = _ending(query).start
-    tokens = [token for token in parser.top_level(query) if token.start < end]
-    if order := next((token for token in reversed(tokens) if token.token_type == TokenType.ORDER_BY), None):
-        start = order.start
-        items += [item for item in _items(query, order, tokens, end) if not _orders_by(item, sort.name)]
-    return f"{query[:start].rstrip()}\nORDER BY {', '.join(items)}{query[end:]}"
-
-
-def _items(query: str, keyword: Token, tokens: list[Token], end: int) -> list[str]:
-    commas = [t.start for t in tokens if t.token_type == TokenType.COMMA and t.start > keyword.start]
-    return [query[a + 1 : b].strip() for a, b in zip([keyword.end, *commas], [*commas, end], strict=True)]
-
-
-def _orders_by(item: str, name: str) -> bool:
-    return re.fullmatch(rf"`?{name}`?(\s+(ASC|DESC|NULLS|FIRST|LAST))*", item, re.IGNORECASE) is not None

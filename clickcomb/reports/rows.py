@@ -7,9 +7,10 @@ from typing import Any
 
 from ..common.errors import InputError
 from ..common.result import Result, is_number
-from . import filters, model
+from . import filters
 from .filters import Filter
-from .sorting import Sort
+from .model import known
+from .query import Sort
 
 Row = tuple[Any, ...]
 _TESTS = {"=": operator.eq, "<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge}
@@ -32,7 +33,7 @@ def in_order(result: Result, sort: Sort, keys: Sequence[str]) -> list[Row]:
             is_unknown = row[place - 1] is None and row[place + 1] is None
             return None if is_unknown else size if sort.direction else abs(size)
     else:
-        place = columns.index(model.known(sort.name, columns, "column"))
+        place = columns.index(known(sort.name, columns, "column"))
         is_figure = sort.name not in keys and any(is_number(row[place]) for row in result.rows)
         changed = sort.name.removesuffix("_change")
 
@@ -41,16 +42,15 @@ def in_order(result: Result, sort: Sort, keys: Sequence[str]) -> list[Row]:
             is_ratio = changed != sort.name and changed in compared and row[place] is not None
             return (row[place], difference(row, changed)) if is_ratio else row[place]
 
-    known = sorted((row for row in result.rows if value(row) is not None), key=value, reverse=sort.descends(is_figure))
-    return known + [row for row in result.rows if value(row) is None]
+    ranked = sorted((row for row in result.rows if value(row) is not None), key=value, reverse=sort.descends(is_figure))
+    return ranked + [row for row in result.rows if value(row) is None]
 
 
 def passing(result: Result, chosen: Sequence[Filter]) -> list[Row]:
     rows = result.rows
     for each in chosen:
-        if (each.is_on_rows or each.name in model.metrics()) and each.name not in result.columns:
+        if each.name not in result.columns:
             raise InputError(f"--filter {str(each)!r} needs {each.name} among the columns.")
-        model.known(each.name, dict.fromkeys([*result.columns, *model.dimensions()]), "dimension")
     for alike in filters.alternatives(chosen):
         place = result.columns.index(alike[0].name)
         rows = [row for row in rows if any(_fits(each, row[place]) for each in alike) != alike[0].is_negated]

@@ -7,18 +7,25 @@ join never counts a row twice within a group.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..common.days import EVERY_DAY, DayRange, shift
 from ..common.errors import InputError
-from . import filters, model
+from . import filters
 from .filters import Filter
-from .model import Dimension, Source
+from .model import Dimension, Model, Source, columns_in
 
-PEOPLE = Filter("is_bot", "=", "false")
+_LONGEST_LINE = 100
+
+
+class Rows(NamedTuple):
+    sql: str
+    tables: set[str]  # those that it reads
 
 
 @dataclass(frozen=True)
 class Selection:
+    model: Model
     kind: str
     columns: Collection[str]  # those that the rows need
     by: Sequence[Dimension]
@@ -29,14 +36,17 @@ class Selection:
     def source(self, among: Iterable[Source] | None = None) -> Source:
         """The first that can serve."""
         own = [each for each in self._dimensions if self._home(each) == self.kind]
-        needed = {*self.columns, *(column for each in own for column in model.columns_in(each.sql))}
+        needed = {*self.columns, *(column for each in own for column in columns_in(each.sql))}
         is_joined = len(own) < len(self._dimensions) or any(map(self._is_through_visits, self.filters))
         on_kind = [f for f in self.filters if f.name == "kind" and not f.is_negated]
-        kinds = {f.value if f.operator == "=" else "" for f in on_kind} or {""}
-        for source in model.sources() if among is None else among:
-            holds_them = source.of == self.kind and (not source.kinds or kinds <= set(source.kinds))
+        kinds = [{f.value if f.operator == "=" else "" for f in alike} for alike in filters.alternatives(on_kind)]
+        sources = [each for each in (self.model.sources if among is None else among) if each.of == self.kind]
+        for source in sources:
+            holds_them = not source.kinds or any(wanted <= set(source.kinds) for wanted in kinds)
             if holds_them and needed | ({"visit_id"} if is_joined else set()) <= source.expressions.keys():
                 return source
+        if unknown := needed.difference(*(source.expressions for source in sources)):
+            raise InputError(f"a metric or dimension reads the column {min(unknown)}, which {self.kind}s do not have.")
         if foreign := [each.name for each in self._dimensions if each not in own]:
             raise InputError(
                 f"{foreign[0]} is known only within a visit, and requests other than pages belong to none."
@@ -47,7 +57,7 @@ class Selection:
             " kinds were told apart. Give --include-bots, and leave out kind, linked_from and the bot dimensions."
         )
 
-    def sql(self, source: Source | None = None, values: Mapping[str, str] | None = None) -> str:
+    def rows(self, source: Source | None = None, values: Mapping[str, str] | None = None) -> Rows:
         """A query for `columns`, or for these `values` of them, and for each dimension as by_NAME."""
         source = source or self.source()
         values = dict(values or {name: source.expressions[name] for name in sorted(self.columns)})
@@ -55,38 +65,39 @@ class Selection:
         for dimension in self.by:
             by[self._home(dimension)].append(dimension)
         for each in self.filters:
-            tests[self._home(each.dimension)].append(each)
+            tests[self._home(self.model.dimension(each.name))].append(each)
         own_by, own_tests = by.pop(self.kind, []), tests.pop(self.kind, [])
         if later := list(filter(self._is_through_visits, own_tests)):
             tests[self.kind], own_tests = later, [each for each in own_tests if each not in later]
         values |= {f"by_{each.name}": source.value(each) for each in own_by}
         if not by and not tests:
-            return _scan(source, self.days, values or {"one": "1"}, own_tests)
+            return self._scan(source, self.days, values or {"one": "1"}, own_tests)
 
-        joins, conditions = [], []
+        joins, conditions, tables = [], [], source.tables
         for kind in dict.fromkeys([*by, *tests]):
             for alias, side, rows, condition in self._joins(kind, by[kind], tests[kind]):
-                joins.append(f"{side} JOIN {nested(rows)} AS {alias} ON own.visit_key = {alias}.visit_id")
+                joins.append(f"{side} JOIN {nested(rows.sql)} AS {alias} ON own.visit_key = {alias}.visit_id")
+                tables |= rows.tables
                 conditions += [condition] if condition else []
         selected = [f"own.{name}" for name in values]
         selected += [f"{kind}s.by_{each.name}" for kind, dimensions in by.items() for each in dimensions]
         # Hive 4 turns LEFT JOIN ... IS NULL into a join that loses the rows whose own key is NULL.
         key = "COALESCE(visit_id, '')" if self.kind == "event" else "visit_id"
-        rows = _scan(source, self.days, values | {"visit_key": key}, own_tests)
-        lines = [f"SELECT {', '.join(selected or ['own.visit_key'])}", f"FROM {nested(rows)} AS own", *joins]
-        return "\n".join([*lines, f"WHERE {' AND '.join(conditions)}"] if conditions else lines)
+        own = self._scan(source, self.days, values | {"visit_key": key}, own_tests)
+        lines = [select(selected or ["own.visit_key"], f"{nested(own.sql)} AS own"), *joins]
+        return Rows("\n".join([*lines, f"WHERE {' AND '.join(conditions)}"] if conditions else lines), tables)
 
-    def _joins(self, kind: str, by: list[Dimension], tests: list[Filter]) -> Iterable[tuple[str, str, str, str]]:
+    def _joins(self, kind: str, by: list[Dimension], tests: list[Filter]) -> Iterable[tuple[str, str, Rows, str]]:
         """Each as its alias, its side, its rows and a condition on it."""
         days = self.days
         if days != EVERY_DAY:  # a visit's pages and events lie on the day that it began, or on the next
             back, on = self.kind != "visit", kind in ("pageview", "event")
             days = DayRange(shift(days.first, -back), shift(days.last, on))
 
-        def rows(dimensions: list[Dimension], chosen: list[Filter]) -> str:
-            source = Selection(kind, ["visit_id"], dimensions, chosen, days).source()
+        def rows(dimensions: list[Dimension], chosen: list[Filter]) -> Rows:
+            source = Selection(self.model, kind, ["visit_id"], dimensions, chosen, days).source()
             values = {"visit_id": "visit_id"} | {f"by_{each.name}": source.value(each) for each in dimensions}
-            return _scan(source, days, values, chosen, is_distinct=kind != "visit")
+            return self._scan(source, days, values, chosen, is_distinct=kind != "visit")
 
         # Unless the rows are broken down by them, page!=X means a visit that never saw X, not one that saw another.
         # An event outside a visit has no device, so it passes both device!=X and device=.
@@ -105,9 +116,26 @@ class Selection:
         for place, chosen in enumerate(unwanted, 1):
             yield f"other_{kind}s_{place}", "LEFT", rows([], chosen), f"other_{kind}s_{place}.visit_id IS NULL"
 
+    def _scan(
+        self, source: Source, days: DayRange, values: Mapping[str, str], chosen: list[Filter], is_distinct: bool = False
+    ) -> Rows:
+        def test(each: Filter) -> str:
+            dimension = self.model.dimension(each.name)
+            return filters.test(each, dimension, source.value(dimension))
+
+        relation = source.relation or source.table
+        for name, day in days.variables().items():
+            relation = relation.replace(f"${{hivevar:{name}}}", day)
+        conditions = [f"datestr BETWEEN '{days.first}' AND '{days.last}'"] if days != EVERY_DAY else []
+        conditions += [source.where] if source.where else []
+        conditions += filters.all_of(chosen, test)
+        selected = [name if sql == name else f"{sql} AS {name}" for name, sql in values.items()]
+        where = "\nWHERE\n  " + "\n  AND ".join(conditions) if conditions else ""
+        return Rows(select(selected, relation, is_distinct) + where, source.tables)
+
     @property
     def _dimensions(self) -> list[Dimension]:
-        return [*self.by, *(each.dimension for each in self.filters)]
+        return [*self.by, *(self.model.dimension(each.name) for each in self.filters)]
 
     def _is_through_visits(self, each: Filter) -> bool:
         return self.through_visits and each.name != "time_local"
@@ -129,15 +157,10 @@ def nested(sql: str) -> str:
     return "(\n  " + sql.replace("\n", "\n  ") + "\n)"
 
 
-def _scan(
-    source: Source, days: DayRange, values: Mapping[str, str], chosen: Sequence[Filter], is_distinct: bool = False
-) -> str:
-    relation = source.relation or source.table
-    for name, day in days.variables().items():
-        relation = relation.replace(f"${{hivevar:{name}}}", day)
-    conditions = [f"datestr BETWEEN '{days.first}' AND '{days.last}'"] if days != EVERY_DAY else []
-    conditions += [source.where] if source.where else []
-    conditions += filters.all_of(chosen, lambda each: filters.test(each, source.value(each.dimension)))
-    selected = ", ".join(name if sql == name else f"{sql} AS {name}" for name, sql in values.items())
-    where = "\nWHERE " + "\n  AND ".join(conditions) if conditions else ""
-    return f"SELECT {'DISTINCT ' * is_distinct}{selected}\nFROM {relation}{where}"
+def select(columns: Sequence[str], relation: str, is_distinct: bool = False) -> str:
+    """SELECT ... FROM, in lines that are short enough to read."""
+    lines = [columns[0]]
+    for column in columns[1:]:
+        lines[-1:] = [f"{lines[-1]}, {column}"] if len(lines[-1] + column) < _LONGEST_LINE else [lines[-1], column]
+    listed = ",".join(f"\n  {line}" for line in lines) if lines[1:] else f" {lines[0]}"
+    return f"SELECT{' DISTINCT' * is_distinct}{listed}\nFROM {relation}"

@@ -3,98 +3,123 @@
 import difflib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 from ..common.days import DayRange
 from ..common.errors import InputError
 from ..common.phrases import span
+from ..common.result import Notice, is_number
 from ..warehouse.session import Warehouse
 from ..weblog import percent
-from . import filters, model, rows, urls
+from . import compiler, filters, rows, urls
 from .filters import Filter
+from .model import Model
+from .plan import Answer, Plan
 from .query import Query
-from .question import Answer
 
 _CANDIDATES, _MOST_CHECKED, _LONGEST = 2000, 5, 200
-_AS_AN_EVENT = "To count them in visits, name them under [events] in the settings."
+_NO_PAGE = (
+    "matches requests, but none that is a page. To count them in visits, name them under [events] in the settings."
+)
+_NO_TIMES = "no response time was found. The log format needs one, such as Apache's %D or nginx's $request_time."
 _PERSONAL = ("ip", "user_name", "cookie_id", "visitor_id", "visit_id")  # a warning must not name someone else
 _PAGE_OF = {"path": "page", "entry_path": "entry_page", "exit_path": "exit_page"}
 _COUNTS = {"visit": "visits", "goal": "visits", "pageview": "pageviews", "event": "events", "request": "requests"}
 
 
-def of_filters(warehouse: Warehouse, chosen: Sequence[Filter], days: DayRange) -> Iterator[str]:
-    texts = [f for f in chosen if f.is_on_dimension and f.dimension.type == "STRING" and f.operator in ("=", "~")]
-    texts.sort(key=lambda each: each.is_negated)
-    for each in [f._replace(is_negated=False) for f in texts if not filters.asks_for_null(f)][:_MOST_CHECKED]:
-        if not _values(warehouse, each.name, days, [each], 1):
-            as_page = each._replace(name=_PAGE_OF.get(each.name, each.name))
-            if as_page != each and _values(warehouse, as_page.name, days, [as_page], 1):
-                yield f"{each.name} is the URL as it was sent, before the [pages] rules. Write {str(as_page)!r}."
-            elif each.name in ("page", "path", "section") and _values(
-                warehouse, each.name, days, [each], 1, "requests"
-            ):
-                yield f"{str(each)!r} matches requests, but none that is a page. {_AS_AN_EVENT}"
-            else:
-                yield f"nothing in {span(*days)} has {str(each)!r}.{nearest(warehouse, each, days)}"
+@dataclass(frozen=True)
+class Suggestions:
+    """Warnings that take further queries about these days."""
+
+    warehouse: Warehouse
+    model: Model
+    days: DayRange
+
+    def of_filters(self, plan: Plan, answer: Answer) -> Iterator[Notice]:
+        """For the filters that the answer does not prove to match something."""
+        figures = [place for place, name in enumerate(answer.columns) if name not in (plan.hql.keys or ())]
+        has_figures = any(is_number(row[place]) and row[place] for row in answer.rows for place in figures)
+        doubted = sorted(filters.unproven(plan.chosen) if has_figures else plan.chosen, key=lambda f: f.is_negated)
+        texts = [f for f in doubted if self.model.dimension(f.name).type == "STRING" and f.operator in ("=", "~")]
+        for each in [f for f in texts if not filters.asks_for_null(f)][:_MOST_CHECKED]:
+            yield from self.of_filter(each._replace(is_negated=False))
+
+    def of_filter(self, each: Filter) -> Iterator[Notice]:
+        if self._has([each]):
+            return
+        as_page = each._replace(name=_PAGE_OF.get(each.name, each.name))
+        if as_page != each and self._has([as_page]):
+            sentence = f"{each.name} is the URL as it was sent, before the [pages] rules. Write {str(as_page)!r}."
+        elif each.name in ("page", "path", "section") and self._has([each], "requests"):
+            sentence = f"{str(each)!r} {_NO_PAGE}"
+        else:
+            sentence = f"nothing in {span(*self.days)} has {str(each)!r}.{self._nearest(each)}"
+        yield Notice("no_match", sentence, self.days)
+
+    def of_page(self, what: str, globs: Sequence[str]) -> Iterator[Notice]:
+        """Nothing if one of the globs fits a page that was viewed."""
+        by_page, by_path = ([Filter(name, "~", glob) for glob in globs] for name in ("page", "path"))
+        with suppress(InputError):  # a glob that no filter takes
+            if not self._has(by_page) and not self._has(by_path):
+                if self._has(by_path, "requests"):
+                    why = _NO_PAGE
+                else:
+                    hint = " A query string needs pages.keep_query or [events]." if "?" in "".join(globs) else ""
+                    why = f"matches no page in {span(*self.days)}.{self._nearest(by_page[0])}{hint}"
+                yield Notice("no_match", f"{what} {why}", self.days)
+
+    def of_settings(self, query: Query, answer: Answer) -> Iterator[Notice]:
+        """A figure that is 0 or missing throughout may only lack a setting."""
+        if query.report:
+            yield from self._of_goals() if query.report.name == "goals" else ()
+            return
+        settings = self.warehouse.settings
+        empty = {name for place, name in enumerate(answer.columns) if not any(row[place] for row in answer.rows)}
+        if empty & {"conversions", "conversion_rate"}:
+            if not settings.goals and not any(event.goal for event in settings.events.values()):
+                yield Notice("not_set", "no goal is set. Name some under [goals] or [events] in the settings.")
+            yield from self._of_goals()
+        if empty & {"events", "event_value"} and not settings.events:
+            yield Notice("not_set", "no event is set. Name some under [events] in the settings.")
+        if empty & {"median_response_ms", "p95_response_ms"} and answer.rows:
+            yield Notice("not_logged", _NO_TIMES, self.days)
+
+    def _of_goals(self) -> Iterator[Notice]:
+        settings = self.warehouse.settings
+        events = [name for name, event in settings.events.items() if event.goal]
+        reached = self._values("goal", [], _CANDIDATES) if settings.goals or events else []
+        for name, globs in settings.goals.items():
+            if name not in reached and globs:
+                yield from self.of_page(f"the goal {name}", globs)
+        for name in events:
+            if name not in reached:
+                sentence = f"no visit in {span(*self.days)} has the event {name}, which is a goal."
+                yield Notice("no_match", sentence, self.days)
+
+    def _nearest(self, each: Filter) -> str:
+        values = [] if each.name in _PERSONAL else self._values(each.name, [], _CANDIDATES)
+        if self.model.dimension(each.name).is_list:
+            values = [part for value in values for part in value.split(",")]
+        return _among(each, list(map(percent.decoded, values)) if urls.holds_urls(each.name) else values)
+
+    def _has(self, alternatives: Sequence[Filter], metric: str = "") -> bool:
+        return bool(self._values(alternatives[0].name, alternatives, 1, metric))
+
+    def _values(self, name: str, chosen: Sequence[Filter], most: int, metric: str = "") -> list[str]:
+        """A dimension's values, the commonest first, of people and robots alike."""
+        metric = metric or _COUNTS["request" if name.startswith("bot_") else self.model.dimension(name).of[0]]
+        query = Query((metric,), (name,), tuple(chosen), include_bots=True, limit=most)
+        found = compiler.compile_query(self.model, query, self.days).fetch(self.warehouse)
+        return [value for value, size in found.rows if value is not None and size]
 
 
-def of_rows(answer: Answer, chosen: Sequence[Filter]) -> Iterator[str]:
+def of_rows(answer: Answer, chosen: Sequence[Filter]) -> Iterator[Notice]:
     """For the filters that pick rows of this answer by their text."""
     for each in (f._replace(is_negated=False) for f in chosen if f.operator in ("=", "~")):
         values = [row[answer.columns.index(each.name)] for row in answer.rows]
         if (texts := [value for value in values if isinstance(value, str)]) and not rows.passing(answer, [each]):
-            yield f"no row has {str(each)!r}.{'' if each.name in _PERSONAL else _among(each, texts)}"
-
-
-def of_page(warehouse: Warehouse, what: str, globs: Sequence[str], days: DayRange) -> Iterator[str]:
-    """Nothing if one of the globs fits a page that was viewed."""
-    by_page, by_path = ([Filter(name, "~", glob) for glob in globs] for name in ("page", "path"))
-    with suppress(InputError):  # a glob that no filter takes
-        if not _values(warehouse, "page", days, by_page, 1) and not _values(warehouse, "path", days, by_path, 1):
-            if _values(warehouse, "path", days, by_path, 1, "requests"):
-                yield f"{what} matches requests, but none that is a page. {_AS_AN_EVENT}"
-            else:
-                hint = " A query string needs pages.keep_query or [events]." if "?" in "".join(globs) else ""
-                yield f"{what} matches no page in {span(*days)}.{nearest(warehouse, by_page[0], days)}{hint}"
-
-
-def of_goals(warehouse: Warehouse, days: DayRange) -> Iterator[str]:
-    if not warehouse.settings.goals and not warehouse.settings.events:
-        return
-    reached = _values(warehouse, "goal", days, [], _CANDIDATES)
-    for name, globs in warehouse.settings.goals.items():
-        if name not in reached and globs:
-            yield from of_page(warehouse, f"the goal {name}", globs, days)
-    for name, event in warehouse.settings.events.items():
-        if event.goal and name not in reached:
-            yield f"no visit in {span(*days)} has the event {name}, which is a goal."
-
-
-def of_empty_metrics(warehouse: Warehouse, answer: Answer) -> Iterator[str]:
-    """A figure that is 0 or missing throughout may only lack a setting."""
-    if not answer.days:
-        return
-    settings = warehouse.settings
-    empty = {name for place, name in enumerate(answer.columns) if not any(row[place] for row in answer.rows)}
-    if empty & {"conversions", "conversion_rate"}:
-        if not settings.goals and not any(event.goal for event in settings.events.values()):
-            yield "no goal is set. Name some under [goals] or [events] in the settings."
-        else:
-            yield from of_goals(warehouse, answer.days)
-    if empty & {"events", "event_value"} and not settings.events:
-        yield "no event is set. Name some under [events] in the settings."
-    if empty & {"median_response_ms", "p95_response_ms"} and answer.rows:
-        yield "no response time was found. The log format needs one, such as Apache's %D or nginx's $request_time."
-
-
-def nearest(warehouse: Warehouse, each: Filter, days: DayRange) -> str:
-    if each.name in _PERSONAL:
-        return ""
-    values = _values(warehouse, each.name, days, [], _CANDIDATES)
-    if each.dimension.is_list:
-        values = [part for value in values for part in value.split(",")]
-    if urls.holds_urls(each.name):
-        values = list(map(percent.decoded, values))
-    return _among(each, values)
+            nearest = "" if each.name in _PERSONAL else _among(each, texts)
+            yield Notice("no_match", f"no row has {str(each)!r}.{nearest}", answer.days)
 
 
 def _among(each: Filter, values: Sequence[str]) -> str:
@@ -104,16 +129,3 @@ def _among(each: Filter, values: Sequence[str]) -> str:
     if near:
         return f" Nearest: {', '.join(repr(folded[text]) for text in list(dict.fromkeys(near))[:3])}."
     return f" The commonest: {', '.join(map(repr, list(folded.values())[:-4:-1]))}." if folded else ""
-
-
-def _values(
-    warehouse: Warehouse, name: str, days: DayRange, chosen: Sequence[Filter], most: int, metric: str = ""
-) -> list[str]:
-    """The commonest first, of people and robots alike."""
-    dimension = model.dimension(name)
-    if not metric:
-        metric = _COUNTS["request" if name.startswith("bot_") else dimension.of[0]]
-    query = Query(
-        metrics=[model.metric(metric)], by=[dimension], days=days, filters=chosen, includes_bots=True, limit=most
-    )
-    return [value for value, size in query.ask(warehouse).rows if value is not None and size]

@@ -1,16 +1,30 @@
--- Visits by country. It needs the setting geo.database.
+-- Visits by country.
+-- Generated from hql/presets.toml by docs/make_reports.py.
 -- Parameters: first_day, last_day (yyyy-MM-dd, inclusive)
 -- beeline -u "$URL" -f countries.hql --hivevar first_day=2026-03-01 --hivevar last_day=2026-03-07
-SELECT
-  COALESCE(country, '(unknown)') AS country,
-  COUNT(*) AS visits,
-  ROUND(COUNT(*) / SUM(COUNT(*)) OVER (), 4) AS share,
-  ROUND(AVG(IF(is_bounce, 1, 0)), 4) AS bounce_rate,
-  ROUND(AVG(pageviews), 2) AS pages_per_visit
-FROM dw_visit
-WHERE
-  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot
-  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
-GROUP BY country
-ORDER BY visits DESC, country
+WITH part_1 AS (
+  SELECT
+    COALESCE(by_country, '(unknown)') AS by_country, SUM(visits) AS visits,
+    ROUND(AVG(IF(is_bounce, 1, 0)), 4) AS bounce_rate, ROUND(AVG(pageviews), 2) AS pages_per_visit
+  FROM (
+    SELECT is_bounce, pageviews, 1 AS visits, country AS by_country
+    FROM dw_visit
+    WHERE
+      datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+      AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
+      AND (is_bot = FALSE)
+  ) AS chosen
+  GROUP BY COALESCE(by_country, '(unknown)')
+),
+
+figures AS (
+  SELECT
+    by_country, COALESCE(visits, 0) AS visits, bounce_rate, pages_per_visit,
+    ROUND(COALESCE(visits, 0) / NULLIF(SUM(visits) OVER (), 0), 4) AS share
+  FROM part_1
+)
+
+SELECT by_country AS `country`, visits, share, bounce_rate, pages_per_visit
+FROM figures
+ORDER BY visits DESC NULLS LAST, `country` NULLS LAST
 LIMIT 50;

@@ -1,14 +1,26 @@
 -- Visits begun and pages viewed in each hour of the day.
--- Keys: hour_of_day
+-- Generated from hql/presets.toml by docs/make_reports.py.
 -- Parameters: first_day, last_day (yyyy-MM-dd, inclusive)
 -- beeline -u "$URL" -f hours.hql --hivevar first_day=2026-03-01 --hivevar last_day=2026-03-07
-SELECT
-  hour_of_day,
-  SUM(visits) AS visits,
-  SUM(requests) AS pageviews
-FROM dws_hour
-WHERE
-  datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND NOT is_bot AND kind = 'page'
-  AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
-GROUP BY hour_of_day
-ORDER BY hour_of_day;
+WITH part_1 AS (
+  SELECT by_hour_of_day, SUM(visits) AS visits, SUM(requests) AS pageviews
+  FROM (
+    SELECT requests, visits, hour_of_day AS by_hour_of_day
+    FROM dws_hour
+    WHERE
+      datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+      AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
+      AND (is_bot = FALSE)
+      AND (kind = 'page')
+  ) AS chosen
+  GROUP BY by_hour_of_day
+),
+
+figures AS (
+  SELECT by_hour_of_day, COALESCE(visits, 0) AS visits, COALESCE(pageviews, 0) AS pageviews
+  FROM part_1
+)
+
+SELECT by_hour_of_day AS `hour_of_day`, visits, pageviews
+FROM figures
+ORDER BY `hour_of_day`, visits DESC NULLS LAST;

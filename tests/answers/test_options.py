@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from answers.shop import DAYS, HOSTILE_PATH, HOSTILE_TERM
-from clickcomb.reports import files
+from clickcomb.reports import catalog
 from clickcomb.sql import scripts
 from localhive import clients
 from support import line
@@ -33,12 +33,12 @@ def column(rows, name):
 
 def test_report_alone_lists_them_and_needs_no_warehouse(site):
     listed = {row["name"]: row for row in site.json("report")}
-    assert list(listed) == files.names()
+    assert list(listed) == catalog.names()
     assert (listed["overview"]["takes_filter"], listed["pages"]["takes_filter"]) == (True, True)
     assert all(row["answers"].endswith(".") for row in listed.values())
 
 
-@pytest.mark.parametrize("file", sorted(files.FOLDER.rglob("*.hql")), ids=lambda file: file.stem)
+@pytest.mark.parametrize("file", sorted(catalog.FOLDER.rglob("*.hql")), ids=lambda file: file.stem)
 def test_the_header_line_sets_every_variable(file):
     script = file.read_text("utf-8")
     assert f'-- beeline -u "$URL" -f {file.name} ' in script
@@ -211,7 +211,7 @@ def test_paths_are_decoded_where_that_is_safe(sent, shown):
         ("report overveiw", "Did you mean overview?"),
         ("report absent.hql", "absent.hql cannot be read"),
         ("report overview --from 2024-03-05 --to 2024-03-04", "is after --to"),
-        ("report overview --filter mobile", "is not COLUMN=VALUE"),
+        ("report overview --filter mobile", "is not a name, a sign and a value"),
         ("report overview --filter devise=mobile", "Did you mean device?"),
         ("report overview --filter pageviews=1;--", "takes a whole number"),
         ("report overview --filter is_bounce=maybe", "takes true or false"),
@@ -247,6 +247,6 @@ def test_beeline_runs_a_report_with_its_two_days_alone(hive_shop, tmp_path):
     url = f"jdbc:hive2://{urlsplit(hive_shop.hive).netloc}/{hive_shop.database}"
     days = ["--hivevar", f"first_day={DAYS[1]}", "--hivevar", f"last_day={DAYS[3]}"]
     command = [clients.install(tmp_path) / "beeline", "-u", url, "--outputformat=csv2", *days]
-    done = subprocess.run([*command, "-f", files.FOLDER / "accounting.hql"], capture_output=True, text=True)
+    done = subprocess.run([*command, "-f", catalog.FOLDER / "accounting.hql"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "7,human pageviews,,19" in done.stdout.splitlines()

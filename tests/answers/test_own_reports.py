@@ -47,6 +47,12 @@ EDITS = [
     (f"{RANKED} ORDER BY page LIMIT 5 OFFSET 2", {"limit": 2}, f"{RANKED} ORDER BY page LIMIT 2, 2"),
     (f"{RANKED} ORDER BY page LIMIT 3 OFFSET 2", {}, f"{RANKED} ORDER BY page LIMIT 2, 3"),
     (f"{RANKED} ORDER BY n DESC, page LIMIT 3", {"sort": "n:asc"}, f"{RANKED} ORDER BY n, page LIMIT 3"),
+    (f"{RANKED} ORDER BY n DESC, page LIMIT 3", {"sort": "page:desc"}, f"{RANKED} ORDER BY page DESC LIMIT 3"),
+    (
+        "SELECT SUM(visits) AS n FROM dws_hour WHERE kind = 'page'",
+        {"filters": ["device=mobile"]},
+        "SELECT COUNT(*) AS n FROM dw_visit WHERE device = 'mobile'",
+    ),
     (RANKED, {"sort": "page"}, f"{RANKED} ORDER BY page"),
 ]
 

@@ -8,7 +8,8 @@ import pytest
 
 from answers.shop import GOOGLEBOT
 from clickcomb.common.days import DayRange, shift
-from clickcomb.reports import coverage, series
+from clickcomb.reports import periods, series
+from clickcomb.warehouse import session
 from support import Site, line
 
 QUIET_DAY, DAY_WITHOUT_LOGS = "2024-04-20", "2024-04-22"
@@ -54,8 +55,9 @@ def warehouse(site):
     ],
 )
 def test_periods_by_name(warehouse, monkeypatch, name, days):
-    monkeypatch.setattr(coverage, "today", lambda _: date(2025, 1, 15))
-    assert " ".join(warehouse.period(period=name)) == days
+    monkeypatch.setattr(periods, "today", lambda _: date(2025, 1, 15))
+    with session.reading(warehouse.options) as opened:
+        assert " ".join(periods.choose(opened, None, None, name).days) == days
 
 
 def test_the_first_line_of_a_live_log_is_no_stray_beside_an_old_archive(tmp_path):
@@ -66,8 +68,8 @@ def test_the_first_line_of_a_live_log_is_no_stray_beside_an_old_archive(tmp_path
 
 
 def test_stray_days_are_no_part_of_a_default_range(warehouse):
-    assert warehouse.period() == ("2024-04-05", "2024-05-05")
-    assert warehouse.period(last_day="2024-04-10") == ("2024-04-01", "2024-04-10")
+    assert warehouse.query("visits").days == ("2024-04-05", "2024-05-05")
+    assert warehouse.query("visits", last_day="2024-04-10").days == ("2024-04-01", "2024-04-10")
     assert "Stray days are left out: 2099-01-01." in warehouse.report("totals").notes[1]
     assert warehouse.query("requests", period="2099", include_bots=True).rows == [(1,)]
 

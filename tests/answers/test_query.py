@@ -1,45 +1,26 @@
 """`query` as a command: the manual's questions, the reports that it must equal, sorting, hints and refusals."""
 
+import pickle
 import re
 import runpy
 import shlex
+import tomllib
 
 import pytest
 
-from answers.market import DAY_WITHOUT_LOGS
-from clickcomb import InputError
+from answers.market import DAY_WITHOUT_LOGS, FIRST_DAY, LAST_DAY
+from clickcomb import HQL, InputError
+from clickcomb.common.days import DayRange
+from clickcomb.reports import catalog, compiler, model, urls
+from clickcomb.reports.query import Query
+from clickcomb.warehouse import session
 from support import ROOT, Site, bag, line
 from upgrade.fixture import FIRST_OPEN_DAY, Format1
 
 MANUAL = re.search(r"```sh\n(.*?)```", (ROOT / "docs/reports.md").read_text(), re.DOTALL)[1].splitlines()
-# A report, its dimensions and its filters. Every column of it that is a metric has to be equal.
-AS_QUERIES = {
-    "overview": ("datestr", ""),
-    "totals": ("", ""),
-    "hours": ("hour_of_day", ""),
-    "weekdays": ("weekday hour_of_day", ""),
-    "pages": ("page", ""),
-    "sections": ("section", ""),
-    "entry_pages": ("entry_page", ""),
-    "exit_pages": ("exit_page", ""),
-    "channels": ("channel", ""),
-    "referrers": ("referrer_source", "referrer_source!="),
-    "campaigns": ("utm_campaign utm_source utm_medium", "utm_campaign!="),
-    "search_terms": ("search_term", "search_term!="),
-    "browsers": ("browser", ""),
-    "systems": ("os", ""),
-    "devices": ("device", ""),
-    "countries": ("country", ""),
-    "goals": ("goal channel", ""),
-    "events": ("event", ""),
-    "site_search": ("site_search", "site_search!="),
-    "slow_pages": ("page", "kind=page"),
-    "bot_pages": ("bot_class page", "is_bot=true"),
-    "downloads": ("path", "kind=download"),
-    "errors": ("path status", "kind=error"),
-    "bandwidth": ("kind", ""),
-}
-OF_REQUESTS = ("downloads", "errors", "bandwidth")
+# A report in HQL, its dimensions and its filters. Every column of it that is a metric has to be equal.
+AS_QUERIES = {"goals": ("goal channel", ""), "errors": ("path status", "kind=error"), "bandwidth": ("kind", "")}
+OF_REQUESTS = ("errors", "bandwidth")
 
 
 @pytest.mark.parametrize("command", MANUAL, ids=lambda command: command[10:40])
@@ -60,11 +41,47 @@ def test_a_report_equals_its_query_with_a_filter_or_without(market, name):
     for filters in ([], ["ip~10.0.*1.1", "ip~10.0.*5.1", "ip~10.0.2*"] if name in OF_REQUESTS else ["device!=mobile"]):
         report = market.report(name, filters=filters, limit=0)
         shared = [column for column in report.columns if column in metrics and (name, column) != ("goals", "visits")]
-        labelled = [(*row[: len(by)], *(row[report.columns.index(column)] for column in shared)) for row in report.rows]
-        expected = [tuple(None if value in ("(none)", "(unknown)") else value for value in row) for row in labelled]
+        expected = [(*row[: len(by)], *(row[report.columns.index(column)] for column in shared)) for row in report.rows]
         found = market.query(shared, by, filters=[*own, *filters], limit=0).rows
         assert expected
-        assert sorted((row for row in found if row[0] != DAY_WITHOUT_LOGS), key=repr) == sorted(expected, key=repr)
+        assert sorted(found, key=repr) == sorted(expected, key=repr)
+
+
+@pytest.mark.parametrize("name", catalog.presets())
+def test_a_presets_file_is_current_and_gives_its_rows(market, name):
+    script = (catalog.FOLDER / f"{name}.hql").read_text()
+    assert script == runpy.run_path(str(ROOT / "docs/make_reports.py"))["script"](name)
+    from_file, report = market.sql(script, {"first_day": FIRST_DAY, "last_day": LAST_DAY}), market.report(name)
+    assert report.rows
+    assert (from_file.columns, urls.readable(from_file).rows) == (report.columns, report.rows)
+
+
+def test_a_filter_narrows_a_presets_own_and_never_widens_it(market):
+    assert market.report("downloads", filters=["kind=error"]).rows == []
+    assert market.report("downloads", filters=["kind=error", "kind=download"]).rows == market.report("downloads").rows
+
+
+def test_a_metric_may_be_written_in_any_case(market):
+    def rows(sql):
+        declared = tomllib.loads((HQL / "metrics.toml").read_text())
+        declared["metrics"]["mine"] = {"of": ["visit"], "sql": sql, "about": ""}
+        plan = compiler.compile_query(model.parse(declared), Query(("mine",)), DayRange(FIRST_DAY, LAST_DAY))
+        with session.reading(market.options) as warehouse:
+            return plan.hql.tables, plan.fetch(warehouse).rows
+
+    expected = market.query("visits", filters=["is_bounce=true"]).rows
+    assert rows("sum(case when IS_BOUNCE then `visits` else 0 end)") == ({"dws_visit"}, expected)
+    with pytest.raises(InputError, match="reads the column vists, which visits do not have"):
+        rows("sum(vists)")
+
+
+def test_a_notice_is_a_sentence_with_a_code_and_days(market):
+    answer = pickle.loads(pickle.dumps(market.query("visits")))
+    assert [(each.code, each.days) for each in (*answer.notes, *answer.warnings)] == [
+        ("days", (FIRST_DAY, LAST_DAY)),
+        ("missing_days", (DAY_WITHOUT_LOGS, DAY_WITHOUT_LOGS)),
+    ]
+    assert answer.notes == [f"Days: {FIRST_DAY} to {LAST_DAY}"]
 
 
 def test_attribution_equals_its_queries(market):
@@ -157,6 +174,8 @@ def test_a_filter_that_matches_nothing_suggests_near_values(market, filters, war
         ({"metrics": "requests", "by": "device"}, "add --filter kind=page"),
         ({"metrics": "requests", "by": "method"}, "Give --include-bots"),
         ({"metrics": "conversion_rate", "filters": ["goals=cart"]}, "Use goal"),
+        ({"metrics": "visits", "filters": ["devise=a"], "show_sql": True}, "Did you mean device"),
+        ({"metrics": "bounce_rate,share", "by": "device"}, "share needs a count"),
         ({"metrics": "visits", "filters": ["device>a"]}, "only numbers, and times"),
         ({"metrics": "visits", "filters": ["visits>1 OR 1=1"]}, "takes a number"),
         ({"metrics": "visits", "filters": ["page~" + "a*" * 9]}, "more than 8 stars"),

@@ -64,7 +64,7 @@ def assert_as_modelled(warehouse, reference, asked):
 
 
 def test_the_model_knows_every_metric():
-    assert naive.METRICS.keys() == model.metrics().keys()
+    assert naive.METRICS.keys() == model.shipped().metrics.keys()
 
 
 @pytest.mark.parametrize("seed", [2, 3, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 12))])

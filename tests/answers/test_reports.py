@@ -3,7 +3,7 @@
 import pytest
 
 from answers.shop import DAYS, HOSTILE_PATH, HOSTILE_TERM
-from clickcomb.reports import files
+from clickcomb.reports import catalog
 
 # The visits: pages 7 1 2 | 3 | 3 1 2, and seconds 120 0 25 | 305 | 45 0 8, on 4 | 5 | 12 March.
 EXPECTED = {
@@ -198,4 +198,4 @@ def test_robots_with_columns_of_their_own_never_count_twice(local_shop, name):
 
 def test_no_report_is_left_untested():
     """test_journeys.py takes its ids from `visits`, and test_query.py has a log with events, searches and times."""
-    assert sorted([*EXPECTED, "visits", "events", "site_search", "slow_pages"]) == files.names()
+    assert sorted([*EXPECTED, "visits", "events", "site_search", "slow_pages"]) == catalog.names()

@@ -70,7 +70,7 @@ class Reader:
 
 @contextmanager
 def reader(site, title="The site", password="", page_seconds=600):
-    workers = Workers(site.connect())
+    workers = Workers(site.connect().options)
     try:
         yield Reader(server.create_app(workers, title, password, page_seconds))
     finally:

@@ -131,18 +131,23 @@ def test_a_list_is_searched_sorted_paged_and_downloaded(read, monkeypatch):
     assert f"'{shop.HOSTILE_TERM}" in read.client.get(f"/list.csv?name=search_terms&{DAYS}").text
 
 
+def test_a_filter_narrows_a_lists_own_and_never_widens_it(read):
+    assert read(f"/list?name=bots&{DAYS}&filter=is_bot+%3D+false").texts("#list .empty") == ["No robots were found."]
+
+
 def test_the_form_adds_a_filter(read):
     moved = read.client.get(f"/narrow?{DAYS}&place=sources&field=page&test=~&value=shop")
     assert moved.location == f"./sources?{DAYS}&filter=page~*shop*"
 
 
 def test_the_offline_file(served_shop):
-    options = ("--period", "2024-03", "--filter", "device=desktop", "--funnel", "/cart", "--funnel", "/checkout")
+    options = ("--period", "2024-03", "--filter", "device = desktop", "--funnel", "/cart", "--funnel", "/checkout")
     page = Page(served_shop.run("dashboard", "-o", "-", *options).stdout)
     assert page.texts("h1, .chip") == ["shop.example", "Device is desktop"]
     assert page.texts("#totals .value")[1] == "7"
     assert page.texts("#funnel .amount") == ["5", "1"]
-    assert {link["href"][0] for link in page.select("[href]")} == {"#", "d"}  # its own parts, and data:
+    links = {link["href"] for link in page.select("[href]")}
+    assert {link for link in links if not link.startswith(("#", "data:"))} == {"https://db-ip.com"}  # a credit
     assert not page.select("form")
     for visit in served_shop.rows("SELECT ip, visit_id, visitor_id FROM dw_visit"):
         assert not any(value in page.html for value in visit.values())

@@ -2,11 +2,15 @@
 
 import socket
 import threading
+from datetime import date
 
 import pytest
 
-from clickcomb import Connection, Error
+from clickcomb import Error
 from clickcomb.dashboard import server, workers
+from clickcomb.reports import periods
+from clickcomb.reports.plan import Plan
+from clickcomb.reports.rewrites import Parsed
 from dashboard import pages
 from dashboard.pages import DAYS
 from support import line
@@ -19,6 +23,7 @@ def test_the_api_gives_what_query_prints(read, served_shop):
     assert (response.mimetype, response.text) == ("application/json", printed.stdout)
     assert len(response.json) == 3
     assert response.headers["Clickcomb-Warning"].startswith("there are no logs for 6 days")
+    assert response.headers["Clickcomb-Warning-Code"] == "missing_days 2024-03-06 2024-03-11"
 
 
 @pytest.mark.parametrize(
@@ -105,14 +110,14 @@ def test_it_does_not_start_where_it_should_not(served_shop, site, monkeypatch):
 
 
 def test_a_slow_engine_is_waited_for_and_asked_once(served_shop, monkeypatch):
-    may_answer, asked, query = threading.Event(), [], Connection.query
+    may_answer, asked, fetch = threading.Event(), [], Plan.fetch
 
-    def slow(self, metrics, by=(), **options):
+    def slow(plan, warehouse):
         assert may_answer.wait(60)
-        asked.append((*metrics, *by))
-        return query(self, metrics, by, **options)
+        asked.append((*plan.query.metrics, *plan.query.by))
+        return fetch(plan, warehouse)
 
-    monkeypatch.setattr(Connection, "query", slow)
+    monkeypatch.setattr(Plan, "fetch", slow)
     monkeypatch.setattr(server, "ROWS_SECONDS", 0.05)
     with pages.reader(served_shop, page_seconds=0.05) as read:
         try:
@@ -126,16 +131,16 @@ def test_a_slow_engine_is_waited_for_and_asked_once(served_shop, monkeypatch):
             pass
         assert page.rows("list")
         assert read.client.get("/list.csv?name=sections&sort=section").status_code in (200, 504)
-    assert asked.count(("pageviews", "section")) == 1
+    assert asked.count(("pageviews", "share", "section")) == 1
 
 
 def test_a_failure_is_shown_on_its_panel_and_tried_again(served_shop, monkeypatch):
-    def failing(*_, **__):
+    def failing(*_):
         raise Error("the server has gone away.")
 
     with pages.reader(served_shop) as read:
         with monkeypatch.context() as patch:
-            patch.setattr(Connection, "report", failing)
+            patch.setattr(Parsed, "statements", failing)
             assert read("/data").texts("#health .empty") == ["The query failed: the server has gone away."]
         assert read("/data").select("#health table")
 
@@ -153,3 +158,12 @@ def test_a_new_load_appears_without_a_restart(site):
         site.load([line("2024-03-05 10:00:00", "/second")], "later.log")
         page = read("/list?name=pages&include_bots=1")
     assert page.texts("#scope strong, #list bdi") == ["4 Mar 2024 to 5 Mar 2024", "/first", "/second"]
+
+
+def test_yesterday_moves_on_at_midnight(served_shop, monkeypatch):
+    with pages.reader(served_shop) as read:
+        for day, visits in ((5, 3), (6, 1)):
+            for module in (periods, workers):
+                monkeypatch.setattr(module, "today", lambda _, day=day: date(2024, 3, day))
+            assert read.client.get("/api/query?metric=visits&period=yesterday").json == [{"visits": visits}]
+            assert read("/list?name=devices&period=yesterday").texts("#scope strong") == [f"{day - 1} Mar 2024"]

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from ...api import Connection
-from ...reports.paths import DEFAULT_LENGTH
+from ...reports.journeys import DEFAULT_LENGTH
 from .. import options, output
 
 
