@@ -199,10 +199,6 @@ class Connection:
         """Count the visits that see these pages, or have these events, in order."""
         return self._answer(journeys.funnel, Query().with_options(**options), _listed(pages))
 
-    def flow(self, **options: Unpack[QueryOptions]) -> Answer:
-        """The moves between the first pages of visits, for a flow diagram."""
-        return self._answer(journeys.run, Query().with_options(**options), "flow")
-
     def paths(
         self,
         *,

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 from ..common.errors import InputError
@@ -11,6 +12,7 @@ from ..common.result import Result
 from ..reports import catalog, journeys
 from ..reports.filters import fixed
 from ..reports.query import Preset, Query, Sort
+from ..reports.rows import ranked
 from ..weblog import settings as site_settings
 from . import labels
 from .answers import MOST_ROWS
@@ -282,7 +284,7 @@ def _with_links(listing: Listing, rows: list[Row]) -> list[Row]:
 
 
 def _arranged(listing: Listing, scope: Scope, rows: list[Row], total: int) -> list[Row]:
-    """Searched and sorted. A row without a value comes last in either order."""
+    """Searched and sorted."""
     view = scope.view
     if view.sort and view.sort not in listing.columns():
         raise InputError(f"sort is {view.sort!r}; expected one of {', '.join(listing.columns())}.")
@@ -295,6 +297,4 @@ def _arranged(listing: Listing, scope: Scope, rows: list[Row], total: int) -> li
         rows = [row for row in rows if any(wanted in labels.text(row[name]).casefold() for name in listing.by)]
     if not view.sort:
         return rows
-    known = (row for row in rows if row[view.sort] is not None)
-    unknown = (row for row in rows if row[view.sort] is None)
-    return [*sorted(known, key=lambda row: row[view.sort], reverse=not view.ascending), *unknown]
+    return ranked(rows, itemgetter(view.sort), descends=not view.ascending)

@@ -153,6 +153,8 @@ class Scope:
                 if answer.days:
                     covered = f"This covers only {labels.span(answer.days)}."
                     self.warn(warning.code, f"{covered} The detail of earlier days has been purged.", warning.days)
+            elif warning.code == "no_match" and self.is_offline and any(each.is_personal for each in self.view.filters):
+                self.warn(warning.code, "A filter or a step matches nothing.")  # the file names no person
             elif warning.code not in _TOLD_ONCE:
                 self.warn(warning.code, labels.sentence(warning), warning.days)
 

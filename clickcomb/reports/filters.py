@@ -40,6 +40,10 @@ class Filter(NamedTuple):
     def sign(self) -> str:
         return "!" * self.is_negated + self.operator
 
+    @property
+    def is_personal(self) -> bool:
+        return self.name in ("ip", "user_name", "cookie_id", "visitor_id", "visit_id")
+
     def __str__(self) -> str:
         return f"{'row.' * self.is_on_rows}{self.name}{self.sign}{self.value}"
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self, TypedDict, Unpack
+from typing import NamedTuple, Self, TypedDict
 
 from ..common.days import Day, optional_day
 from ..common.errors import InputError
@@ -105,20 +105,28 @@ class Query:
             raise InputError(f"a query has {MOST_DIMENSIONS} dimensions at most; found {len(labels):,}.")
         return cls(figures, labels)
 
-    def with_options(self, **given: Unpack[QueryOptions]) -> Self:
+    def with_options(
+        self,
+        first_day: Day | None = None,
+        last_day: Day | None = None,
+        period: str | None = None,
+        filters: Sequence[str] = (),
+        include_bots: bool = False,
+        compare: bool = False,
+        sort: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        show_sql: bool = False,
+    ) -> "Query":
         """With the options as they were typed. Filters add to its own."""
-        query = replace(self, **given)  # type: ignore[arg-type]
-        for name, number in (("limit", 0 if query.limit is None else query.limit), ("offset", query.offset)):
+        for name, number in (("limit", 0 if limit is None else limit), ("offset", offset)):
             if not (isinstance(number, int) and 0 <= number <= MOST_ROWS):
                 raise InputError(f"{name} is {number!r}; expected a whole number from 0 to {MOST_ROWS:,}.")
-        sort = self.sort if (typed := given.get("sort")) is None else Sort.parse(typed)
-        if sort and sort.name == "change" and not query.compare:
+        order = None if sort is None else Sort.parse(sort)
+        if order and order.name == "change" and not compare:
             raise InputError("--sort change needs --compare.")
+        query = replace(self, first_day=optional_day(first_day), last_day=optional_day(last_day), period=period)
+        query = replace(query, filters=(*self.filters, *parse_all(filters)), include_bots=include_bots, compare=compare)
         return replace(
-            query,
-            filters=(*self.filters, *parse_all(given.get("filters", ()))),
-            first_day=optional_day(query.first_day),
-            last_day=optional_day(query.last_day),
-            sort=sort,
-            limit=self.limit if query.limit is None else query.limit,
+            query, sort=order, limit=self.limit if limit is None else limit, offset=offset, show_sql=show_sql
         )

@@ -84,10 +84,11 @@ class Parsed:
 
     def _ending(self, rows: int) -> str:
         """The LIMIT clause, where 0 is no limit. An offset stays."""
-        if (written := self._text[self._end :]) and not _LIMIT.fullmatch(written):
-            if rows:
-                raise InputError("the report's LIMIT is not a plain number, so no option can change it.")
-            return f"\n{written}"
+        written = self._text[self._end :]
+        if rows == self.limit:
+            return f"\n{written}".rstrip()
+        if written and not _LIMIT.fullmatch(written):
+            raise InputError("the report's LIMIT is not a plain number, so no option can change it.")
         offset = f"{self._offset}, " if self._offset else ""
         return f"\nLIMIT {offset}{rows or MOST_ROWS}" if rows or offset else ""
 

@@ -2,8 +2,8 @@
 
 import operator
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from ..common.errors import InputError
 from ..common.result import Result, is_number
@@ -13,11 +13,12 @@ from .model import known
 from .query import Sort
 
 Row = tuple[Any, ...]
+Item = TypeVar("Item")
 _TESTS = {"=": operator.eq, "<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge}
 
 
 def in_order(result: Result, sort: Sort, keys: Sequence[str]) -> list[Row]:
-    """Rows without a value come last, and ties stay as they were."""
+    """Sorted by a column, or by the change in the first figure that is compared."""
     columns = result.columns
     compared = [name.removesuffix("_before") for name in columns if name.endswith("_before")]
 
@@ -42,8 +43,13 @@ def in_order(result: Result, sort: Sort, keys: Sequence[str]) -> list[Row]:
             is_ratio = changed != sort.name and changed in compared and row[place] is not None
             return (row[place], difference(row, changed)) if is_ratio else row[place]
 
-    ranked = sorted((row for row in result.rows if value(row) is not None), key=value, reverse=sort.descends(is_figure))
-    return ranked + [row for row in result.rows if value(row) is None]
+    return ranked(result.rows, value, sort.descends(is_figure))
+
+
+def ranked(rows: Sequence[Item], value: Callable[[Item], Any], descends: bool) -> list[Item]:
+    """Rows without a value come last in either order, and ties stay as they were."""
+    with_value = sorted((row for row in rows if value(row) is not None), key=value, reverse=descends)
+    return with_value + [row for row in rows if value(row) is None]
 
 
 def passing(result: Result, chosen: Sequence[Filter]) -> list[Row]:

@@ -22,7 +22,6 @@ _NO_PAGE = (
     "matches requests, but none that is a page. To count them in visits, name them under [events] in the settings."
 )
 _NO_TIMES = "no response time was found. The log format needs one, such as Apache's %D or nginx's $request_time."
-_PERSONAL = ("ip", "user_name", "cookie_id", "visitor_id", "visit_id")  # a warning must not name someone else
 _PAGE_OF = {"path": "page", "entry_path": "entry_page", "exit_path": "exit_page"}
 _COUNTS = {"visit": "visits", "goal": "visits", "pageview": "pageviews", "event": "events", "request": "requests"}
 
@@ -97,7 +96,7 @@ class Suggestions:
                 yield Notice("no_match", sentence, self.days)
 
     def _nearest(self, each: Filter) -> str:
-        values = [] if each.name in _PERSONAL else self._values(each.name, [], _CANDIDATES)
+        values = [] if each.is_personal else self._values(each.name, [], _CANDIDATES)  # never name someone else
         if self.model.dimension(each.name).is_list:
             values = [part for value in values for part in value.split(",")]
         return _among(each, list(map(percent.decoded, values)) if urls.holds_urls(each.name) else values)
@@ -118,7 +117,7 @@ def of_rows(answer: Answer, chosen: Sequence[Filter]) -> Iterator[Notice]:
     for each in (f._replace(is_negated=False) for f in chosen if f.operator in ("=", "~")):
         values = [row[answer.columns.index(each.name)] for row in answer.rows]
         if (texts := [value for value in values if isinstance(value, str)]) and not rows.passing(answer, [each]):
-            nearest = "" if each.name in _PERSONAL else _among(each, texts)
+            nearest = "" if each.is_personal else _among(each, texts)
             yield Notice("no_match", f"no row has {str(each)!r}.{nearest}", answer.days)
 
 

@@ -9,15 +9,11 @@ from fnmatch import fnmatch
 
 import pytest
 
-from answers.shop import DAYS, HOSTILE_PATH, visit
+from answers.shop import DAYS, HOSTILE_PATH
 
 
 def values(site, *arguments):
     return [tuple(row.values()) for row in site.json(*arguments)]
-
-
-def flow(site):
-    return site.connect().flow(first_day=DAYS[1], last_day=DAYS[3]).rows
 
 
 def test_a_funnel_keeps_the_order_and_allows_pages_between(shop):
@@ -104,30 +100,6 @@ def test_a_visit_click_by_click(local_shop):
     (late,) = local_shop.json("report", "visits", "--filter", "start_local=2024-03-04 23:59:50")
     assert [row["path"] for row in local_shop.json("paths", "--visit", late["visit_id"])] == ["/", "/cart"]
     assert local_shop.json("paths", "--visit", "' OR ''='") == []
-
-
-def test_the_flow(shop):
-    assert flow(shop) == [
-        (1, "/", "/cart", 2),
-        (1, "/", "/shop/a", 1),
-        (1, HOSTILE_PATH, "(exit)", 1),
-        (1, "/checkout", "/cart", 1),
-        (1, "/shop/a", "(exit)", 1),
-        (1, "/shop/a", "/cart", 1),
-        (2, "/cart", "(exit)", 2),
-        (2, "/cart", "/café", 1),
-        (2, "/cart", "/checkout", 1),
-        (2, "/shop/a", "/cart", 1),
-        (3, "/café", "(exit)", 1),
-        (3, "/cart", "/blog/a", 1),
-        (3, "/checkout", "(exit)", 1),
-    ]
-
-
-def test_the_flow_merges_rare_pages(site):
-    paths = ["/"] * 20 + [f"/blog/{n}" for n in range(7)] + ["/a", "/b", "/c"]
-    site.load(visit({"ip": f"10.0.0.{n}"}, "2024-03-04 10:00:00", "-", {0: path})[0] for n, path in enumerate(paths))
-    assert flow(site) == [(1, "/", "(exit)", 20), (1, "(in blog)", "(exit)", 7), (1, "(other)", "(exit)", 3)]
 
 
 def test_journeys_go_by_page_and_funnels_take_events(market):

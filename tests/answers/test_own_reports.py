@@ -53,6 +53,7 @@ EDITS = [
         {"filters": ["device=mobile"]},
         "SELECT COUNT(*) AS n FROM dw_visit WHERE device = 'mobile'",
     ),
+    (f"{RANKED} LIMIT 0", {}, f"{RANKED} LIMIT 0"),
     (RANKED, {"sort": "page"}, f"{RANKED} ORDER BY page"),
 ]
 

@@ -142,8 +142,10 @@ def test_the_form_adds_a_filter(read):
 
 def test_the_offline_file(served_shop):
     options = ("--period", "2024-03", "--filter", "device = desktop", "--funnel", "/cart", "--funnel", "/checkout")
-    page = Page(served_shop.run("dashboard", "-o", "-", *options).stdout)
-    assert page.texts("h1, .chip") == ["shop.example", "Device is desktop"]
+    page = Page(served_shop.run("dashboard", "-o", "-", *options, "--filter", "ip!=192.0.2.222").stdout)
+    assert page.texts("h1, .chip") == ["shop.example", "Device is desktop", "Ip is not (hidden)"]
+    assert "192.0.2.222" not in page.html
+    assert "A filter or a step matches nothing." in page.texts("#totals .warning")
     assert page.texts("#totals .value")[1] == "7"
     assert page.texts("#funnel .amount") == ["5", "1"]
     links = {link["href"] for link in page.select("[href]")}
