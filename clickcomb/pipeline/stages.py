@@ -12,7 +12,7 @@ from ..common.days import DayRange
 from ..common.errors import InputError
 from ..common.files import STAGES
 from ..common.phrases import span
-from ..engines.amendment import Amending, Amendment
+from ..engines.incremental import IncrementalEngine, IncrementalInsert
 from ..sql import scripts
 from ..storage import RAW, Entry, partition_values
 from ..warehouse.schema import DEFINITIONS
@@ -87,18 +87,18 @@ def run(
     for stage, days in steps(stages, ranges):
         is_in_scope, engine = _scope(days, warehouse.state.first_open_day), warehouse.engine
         with log.progress(f"{stage.name}, {span(*days)}"):
-            if unchanged_files and stage.is_by_file and isinstance(engine, Amending):
+            if unchanged_files and stage.is_by_file and isinstance(engine, IncrementalEngine):
                 folders = (folder for table in stage.targets for folder in partitions(warehouse, table, is_in_scope))
-                amendment = _amendment(folders, unchanged_files)
+                increment = _incremental_insert(folders, unchanged_files)
                 for statement in statements(warehouse, stage, days):
-                    engine.amend(statement, amendment)
+                    engine.execute_incrementally(statement, increment)
             else:
                 with replacing(warehouse, stage.targets, is_in_scope):
                     for statement in statements(warehouse, stage, days):
                         warehouse.execute(statement)
 
 
-def _amendment(folders: Iterable[str], unchanged_files: Collection[str]) -> Amendment:
+def _incremental_insert(folders: Iterable[str], unchanged_files: Collection[str]) -> IncrementalInsert:
     def raw_partition(path: str) -> tuple[str, str]:
         values = partition_values(path)
         return values.get("raw_datestr", values["datestr"]), values["source"]
@@ -106,7 +106,7 @@ def _amendment(folders: Iterable[str], unchanged_files: Collection[str]) -> Amen
     names = defaultdict(set)
     for folder, _, name in (path.rpartition("/") for path in unchanged_files):
         names[raw_partition(folder)].add(name)
-    return Amendment(unchanged_files, "file_name", {folder: names[raw_partition(folder)] for folder in folders})
+    return IncrementalInsert(unchanged_files, "file_name", {folder: names[raw_partition(folder)] for folder in folders})
 
 
 def _scope(days: DayRange, first_open_day: str) -> Scope:

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from clickcomb.engines.embedded import amending, textfiles
+from clickcomb.engines.embedded import incremental, textfiles
 from clickcomb.warehouse import state
 from loader.march import log
 from support import Site, line, unavailable
@@ -25,7 +25,7 @@ def test_only_new_pieces_are_cleaned_and_the_tables_are_those_of_a_clean_load(si
     site.load("".join(whole[:125])[:-80])
     read, blocks = [], textfiles.blocks
     monkeypatch.setattr(textfiles, "blocks", lambda split: read.append(split.file) or blocks(split))
-    monkeypatch.setattr(amending, "MOST_SMALL_FILES", 1)
+    monkeypatch.setattr(incremental, "MOST_SMALL_FILES", 1)
     before = set(site.warehouse.glob("ods_weblog/*/*/*"))
     site.load(whole)
     site.load(other, "other.log")

@@ -16,9 +16,9 @@ from sqlglot import exp
 from ...common.errors import Error, InputError
 from ...common.result import Stream
 from ...sql import parser
-from ..amendment import Amendment
 from ..base import Engine, name_taken
-from . import amending, binding, ddl, transform, writing
+from ..incremental import IncrementalInsert
+from . import binding, ddl, incremental, transform, writing
 from .atomic_commit import AtomicCommit, Conflict
 from .catalog import Catalog
 from .session import Session
@@ -58,12 +58,12 @@ class EmbeddedEngine(Engine):
                 raise KeyboardInterrupt from None
             raise
 
-    def amend(self, statement: str, amendment: Amendment) -> None:
-        self._session.amendment = amendment
+    def execute_incrementally(self, statement: str, increment: IncrementalInsert) -> None:
+        self._session.increment = increment
         try:
             self.execute(statement)
         finally:
-            self._session.amendment = None
+            self._session.increment = None
 
     def _execute(self, statement: str) -> Stream | None:
         session = self._session
@@ -124,9 +124,9 @@ class EmbeddedEngine(Engine):
                     if source and source.args.get(clause):
                         insert.expression.set(clause, source.copy().args[clause])
                 replaced += writing.insert(self._session, insert, staged)
-            if amendment := self._session.amendment:
+            if increment := self._session.increment:
                 tables = [self._session.name_of(insert.this) for insert in inserts]
-                replaced = list(amending.delete_others(self._session, amendment, tables, staged))
+                replaced = list(incremental.delete_others(self._session, increment, tables, staged))
         self._commits.commit(staged, replaced)
 
     def define(self, is_in_step: bool) -> None:

@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from ...common.errors import InputError
 from ...sql.tables import Table
-from ..amendment import Amendment
+from ..incremental import IncrementalInsert
 from . import dialect, scanning
 from .catalog import Catalog
 from .table_cache import TableCache
@@ -28,7 +28,7 @@ class Session:
         self.relations: dict[str, dict[str, exp.DataType]] = {}
         self.tables_read: set[str] = set()
         self.script_outputs: list[str] = []
-        self.amendment: Amendment | None = None
+        self.increment: IncrementalInsert | None = None
         self.cache: TableCache | None = None
         self.duckdb = duckdb.connect(
             config={
@@ -74,7 +74,7 @@ class Session:
         return table.name.lower()
 
     def files(self, table: Table) -> list[str]:
-        skipped = {f"{self.root}/{path}" for path in self.amendment.skipped_files} if self.amendment else set()
+        skipped = {f"{self.root}/{path}" for path in self.increment.skipped_files} if self.increment else set()
         found = scanning.data_files(f"{self.root}/{table.name}", list(table.partition_keys))
         return [file for file in found if file not in skipped]
 

@@ -14,7 +14,7 @@ from .session import Session
 
 # Row groups as small as a partitioned write's batches are encoded while they are still in the processor's cache.
 _FORMAT = "FORMAT parquet, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE 30000"
-_FILES = "APPEND, FILE_SIZE_BYTES '2MB'"  # an amendment rewrites whole files
+_FILES = "APPEND, FILE_SIZE_BYTES '2MB'"  # an incremental insert rewrites whole files
 
 
 def insert(session: Session, statement: exp.Expr, staged: Path) -> list[str]:

@@ -5,23 +5,25 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from ...sql.tables import Table
-from ..amendment import Amendment
+from ..incremental import IncrementalInsert
 from . import scanning, writing
 from .dialect import literal
 from .session import Session
 
-# Each amendment adds a file, so small ones are merged once there are many.
+# Each incremental insert adds a file, so small ones are merged once there are many.
 MOST_SMALL_FILES = 16
 _SMALL_BYTES = 1 << 19
 
 
-def delete_others(session: Session, amendment: Amendment, tables: Collection[str], staged: Path) -> Iterator[str]:
+def delete_others(
+    session: Session, increment: IncrementalInsert, tables: Collection[str], staged: Path
+) -> Iterator[str]:
     """Write what stays of those files under `staged`, and give the paths that it replaces."""
-    for folder, kept in amendment.kept.items():
+    for folder, kept in increment.kept.items():
         name = folder.partition("/")[0]
         if name in tables:
             yield from (
-                _rewrite(session, session.catalog.table(name), folder, amendment.column, kept, staged)
+                _rewrite(session, session.catalog.table(name), folder, increment.column, kept, staged)
                 if kept
                 else [folder]
             )

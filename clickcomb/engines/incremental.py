@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple, Protocol, runtime_checkable
 
 
-class Amendment(NamedTuple):
+class IncrementalInsert(NamedTuple):
     skipped_files: Collection[str]  # paths in the warehouse, which the statement does not see
     column: str
     kept: Mapping[str, Collection[str]]  # for each partition that it replaces: the values of the column whose rows stay
 
 
 @runtime_checkable
-class Amending(Protocol):
-    """An engine that can. Any other runs the whole statement, and gets the same rows."""
+class IncrementalEngine(Protocol):
+    """An engine that can insert incrementally. Any other runs the whole statement, and gets the same rows."""
 
-    def amend(self, statement: str, amendment: Amendment) -> None: ...
+    def execute_incrementally(self, statement: str, increment: IncrementalInsert) -> None: ...
