@@ -6,6 +6,7 @@ import io
 import json
 import marshal
 import re
+import sys
 import zipfile
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,8 @@ from .settings import Config, zone_rules
 
 LIBRARIES = ("crawleruseragents", "maxminddb", "ua_parser", "ua_parser_builtins")
 _SUFFIXES = {".py", ".json", ".txt", ".bin"}
+# Version 2 has no back-references, so its bytes are the same in every process. It cannot hold Python 3.14's slices.
+_MARSHAL = 2 if sys.version_info < (3, 14) else marshal.version
 _PYTHON_COMMENT = re.compile(
     r'''\#.*
     | (\A|(?<=:\n))[ ]*"""(?s:.*?)"""  # a docstring
@@ -85,4 +88,4 @@ def _files_under(folder: Path, prefix: str) -> dict[str, bytes]:
 def _compiled(name: str, source: bytes) -> bytes:
     """A .pyc that is not checked against its source. It saves start-up time; another Python version passes it over."""
     code = compile(source, name, "exec", dont_inherit=True, optimize=0)
-    return importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8) + marshal.dumps(code)
+    return importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8) + marshal.dumps(code, _MARSHAL)
