@@ -1,7 +1,7 @@
-"""Where a file's content is cut into pieces: at a new day, or at a size.
+"""Where a file's content is cut into sections: at a new day, or at a size.
 
 A cut depends only on the lines from the cut before it up to the line just after it. So a file has the same cuts however
-it grew, and growth changes only its last piece.
+it grew, and growth changes only its last section.
 """
 
 import re
@@ -16,9 +16,8 @@ from . import logfiles
 from .intake import Copy
 
 PIECE_BYTES = 8 << 20
-# Two files that begin with this many lines in common share them. No first piece is shorter, so equal pieces are shared.
-SHARED_LINES = 20
-_DAY_MS = 86_400_000
+FIRST_LINES = 20  # no first section is shorter, and a header is looked for among them
+DAY_MS = 86_400_000
 _LIKELY_GAP_DAYS = 31  # a later day has to be seen twice, since one line may be a stray
 _STRAY_GAP_DAYS = 366  # the day goes back only by more than this, after a line of a wrong clock
 _LINE_END = re.compile(rb"\n|\r(?=[^\n])")
@@ -65,30 +64,30 @@ def cuts(copy: Copy, source: site_settings.Source, first: Cut) -> Iterator[Cut]:
 def _next_cut(copy: Copy, source: site_settings.Source, cut: Cut) -> Cut | None:
     """Reading every line would cost as much as cleaning it, so it samples them, more closely towards midnight."""
     text, offset = _Text(copy, cut.start), 0
-    for _ in range(1 if cut.start else SHARED_LINES):
+    for _ in range(1 if cut.start else FIRST_LINES):
         if not (offset := text.line_end(offset)):
             return None
     read, header = formats.reader(source), advanced(source, cut, text.data[:offset])
     with suppress(formats.Reject):
         read(logfiles.text(copy.read(header.header_start, header.header_length)))
-    own_day = int(datetime.fromisoformat(cut.day).replace(tzinfo=UTC).timestamp()) * 1000 // _DAY_MS
+    own_day = int(datetime.fromisoformat(cut.day).replace(tzinfo=UTC).timestamp()) * 1000 // DAY_MS
     first_ms = day_before = None
     while end := text.line_end(offset):
         day, step = own_day, offset // 8
         with suppress(formats.Reject):
             time_ms = read(logfiles.text(bytes(text.data[offset:end]))).time_ms
-            first_ms, seen = first_ms or time_ms, time_ms // _DAY_MS
+            first_ms, seen = first_ms or time_ms, time_ms // DAY_MS
             if seen > own_day:
                 day, step = seen if seen <= own_day + _LIKELY_GAP_DAYS or seen == day_before else own_day, 0
             elif seen == day_before and seen < own_day - _STRAY_GAP_DAYS:
                 day = seen
             elif time_ms > first_ms:
-                step = min(step, offset * (_DAY_MS - time_ms % _DAY_MS) // (time_ms - first_ms) // 4)
+                step = min(step, offset * (DAY_MS - time_ms % DAY_MS) // (time_ms - first_ms) // 4)
             day_before = seen
         if day != own_day or offset >= PIECE_BYTES:
             before = text.data[:offset]
             if offset >= 8 * PIECE_BYTES or is_between_records(before):
-                return advanced(source, cut, before)._replace(day=utc_day(day * _DAY_MS))
+                return advanced(source, cut, before)._replace(day=utc_day(day * DAY_MS))
         if not (offset := text.line_end(max(offset, min(offset + step, PIECE_BYTES - 1)))):
             break
     return None
@@ -98,7 +97,7 @@ def advanced(source: site_settings.Source, cut: Cut, text: bytes | bytearray) ->
     """The cut at the end of a text that begins at another. It has the last header so far."""
     starts = []
     if not cut.start:
-        first_lines = bytes(text[: 1 << 16]).splitlines(keepends=True)[:SHARED_LINES]
+        first_lines = bytes(text[: 1 << 16]).splitlines(keepends=True)[:FIRST_LINES]
         if formats.has_governing_header(source, list(map(logfiles.text, first_lines))):
             starts = [sum(map(len, first_lines[:number])) for number in range(len(first_lines))]
     if starts or cut.header_length:

@@ -7,14 +7,16 @@ import zlib
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from itertools import combinations, takewhile
+from itertools import combinations
 from pathlib import PurePath
 
 from ..common.errors import InputError
 from ..storage import RAW, raw_day
 from ..warehouse.session import Warehouse
 from . import logfiles, rawfiles
+from .content import Content
 from .eraser import Eraser
+from .identity import with_line_feeds
 from .intake import Copy
 from .pieces import Store
 
@@ -63,9 +65,10 @@ def duplicates(warehouse: Warehouse, among: Collection[str]) -> Iterator[tuple[s
 
     def content(path: str) -> Iterator[bytes]:
         if path not in loaded:
-            return rawfiles.content(storage, path)
-        store = Store(warehouse, storage.files(RAW))
-        return store.content(takewhile(store.has, manifest.holders()[path].pieces))
+            return with_line_feeds(rawfiles.content(storage, path))
+        held, file = Content(Store(warehouse, storage.files(RAW))), manifest.holders()[path]
+        stretches = held.stretches(file, 0, file.line_count)
+        return held.lines(file, 0, next((each.first for each in stretches if each.status != "stored"), file.line_count))
 
     for paths in (paths for paths in by_head.values() if paths[1:]):
         for pair in combinations(sorted(filter(storage.exists, sorted(paths)), key=loaded.__contains__), 2):

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import socket
 import stat
@@ -14,17 +15,20 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from ..common import log
 from ..common.errors import InputError
 from ..storage.bucket import LogObject
-from ..warehouse.manifest import HeldFile, Piece
+from ..warehouse.manifest import HeldFile, Section
 from ..weblog import settings as site_settings
-from . import archives, logfiles
+from . import archives, logfiles, rotation
 
 # File times are coarse: a file changed more recently than this could change again and keep the same status.
 _SETTLED_NS = 50_000_000
 _HOST = socket.gethostname()
 _CHUNK_BYTES = 1 << 20
 _TAIL_BYTES = 4096
+# An object that is not closed, or text that begins with an address, a host or a time.
+_HALF_LINE = re.compile(rb"\{[^\0-\x08\r]*(?<!\})|\[?\d*|[\[\w:][ \w.:-]{0,60}?[\d.:][^\0-\x08\r]*")
 
 
 class Rotated(InputError):
@@ -53,16 +57,13 @@ class Copy:
         end = self.entry.length if end is None else end
         return (self.read(at, min(_CHUNK_BYTES, end - at)) for at in range(start, end, _CHUNK_BYTES))
 
-    def with_header(self, piece: Piece, end: int | None = None) -> Iterator[bytes]:
-        """The content from the start of a piece on, as it is stored."""
-        return chain([self.read(piece.header_start, piece.header_length)], self.chunks(piece.start, end))
+    def with_header(self, section: Section, end: int | None = None) -> Iterator[bytes]:
+        """The content from the start of a section on, as it is stored."""
+        return chain([self.read(section.header_start, section.header_length)], self.chunks(section.start, end))
 
     def digest_to(self, end: int) -> str:
         start, before = self.marks[bisect_right(self.marks, end, key=lambda mark: mark[0]) - 1]
         return sha256(self.chunks(start, end), before)
-
-    def digest(self, start: int, length: int) -> str:
-        return sha256(self.chunks(start, start + length))
 
     def discard(self) -> None:
         if not self.tail:
@@ -115,6 +116,21 @@ def files(path: Path | LogObject, scratch: Path) -> Iterator[archives.LogFile]:
         raise InputError(str(error).replace(str(local), str(path))) from None
 
 
+def _first_time(head: bytes, given: archives.LogFile, source_name: str, source: site_settings.Source) -> int | None:
+    """None also for a new log whose server is in the middle of its first line."""
+    try:
+        return logfiles.first_time(head, given.name, source_name, source)
+    except InputError:
+        whole_lines, _, rest = head.rpartition(b"\n")
+        is_live = str(given.path) == given.name and size(given.path) == len(head) and rotation.is_recent(given.path)
+        if is_live and _HALF_LINE.fullmatch(rest):
+            with suppress(InputError):
+                if logfiles.first_time(whole_lines, given.name, source_name, source) is None:
+                    log.info(f"{given.name} has only half a line so far, which is left for the next load.")
+                    return None
+        raise
+
+
 def take(
     given: archives.LogFile,
     source_name: str,
@@ -131,7 +147,7 @@ def take(
         unless_kept.callback(os.close, descriptor := os.dup(file.fileno()))
         chunks = logfiles.content(file, given.name, given.allowance)
         head = logfiles.sample(chunks)
-        first_ms = logfiles.first_time(head, given.name, source_name, settings.source(source_name))
+        first_ms = _first_time(head, given, source_name, settings.source(source_name))
         if first_ms is None:
             return None
         if open_files and os.pread(descriptor, _TAIL_BYTES, 0) != head[:_TAIL_BYTES]:
@@ -147,15 +163,13 @@ def take(
                 return take(given, source_name, settings, target)
             open_files.push(unless_kept.pop_all())
             target = Path(f"/dev/fd/{descriptor}")
-    data_lines = list(filter(logfiles.is_data, head[: 1 << 16].splitlines(keepends=True)))
-    first_line = next(iter(data_lines), b"")
+    first_line = next(filter(logfiles.is_data, head[: 1 << 16].splitlines()), b"")
     entry = HeldFile(
         sha256=digest.hexdigest(),
         length=length,
         first_ms=first_ms,
-        head_crc=zlib.crc32(first_line.rstrip(b"\r\n")),
-        head_offset=head.find(first_line),
-        is_varied=any(line != first_line and line.endswith(b"\n") for line in data_lines),
+        head_crc=zlib.crc32(first_line),
         origin=given.origin,
+        source=source_name,
     )
     return Copy(entry, target, given.name, source_name, marks, tail)

@@ -9,14 +9,16 @@ from pathlib import Path
 from ..common import log
 from ..common.errors import InputError
 from ..storage import RAW
-from ..storage.bucket import LogObject
-from ..warehouse.manifest import HeldFile, Piece
+from ..storage.bucket import Archived, LogObject
+from ..warehouse.manifest import HeldFile
 from ..warehouse.session import Warehouse
-from . import archives, cutting, dropped, identity, intake, pieces, rawfiles, rotation
-from .identity import Overlap
+from . import cutting, dropped, identity, intake, pieces, rotation
+from .content import Content
+from .sharing import Sharing
 
 _MOST_OPEN_FILES = 64
 _UNFINISHED = "unfinished"  # in place of a holder, for a file that was still being packed
+_ARCHIVED = "archived"  # or that its bucket would not give out
 
 
 @dataclass
@@ -28,6 +30,7 @@ class Receipt:
     rotating: int = 0
     refused: list[str] = field(default_factory=list)  # the reason for each file
     erased_lines: int = 0
+    shared_lines: int = 0  # which two files have, and which count once
     other_sources: set[str] = field(default_factory=set)  # under which some of this content was loaded before
 
 
@@ -39,13 +42,15 @@ class Loader(ExitStack):
         self.present = warehouse.storage.files(RAW)
         self._manifest = warehouse.state.manifest
         self._store = pieces.Store(warehouse, self.present)
+        self._content = Content(self._store)
+        self._sharing = Sharing(self._content)
         self._accepted: dict[str, intake.Copy] = {}
         self._open_files = 0
         self.receipt = Receipt()
 
     @cached_property
     def _index(self) -> identity.Index:
-        return identity.Index(self._store)
+        return identity.Index(self._content)
 
     @cached_property
     def _dropped(self) -> dropped.Dropped:
@@ -58,7 +63,7 @@ class Loader(ExitStack):
             status = intake.file_status(path)
             known_status, sha256 = seen.get(intake.origin(path), ("", ""))
             holder = self._manifest.held.get(sha256) if status and status == known_status else None
-            if holder and self._store.is_intact(holder):
+            if holder and self._content.first_lost(holder) is None:
                 self.receipt.held += 1
                 self._note_source(holder)
                 continue
@@ -67,14 +72,16 @@ class Loader(ExitStack):
                 copies += [(copy, status if is_alone else "") for copy, is_alone in self._take(path, number)]
             except InputError as error:
                 self._refuse(error, path, status)
-        # Shortest first, so that parts are held before a file that joins them is looked at.
+        # Shortest first, so that each version of a file extends the one before.
         for copy, status in sorted(copies, key=lambda pair: (pair[0].entry.length, pair[0].entry.sha256)):
             try:
                 seen[copy.entry.origin] = (status, self._admit(copy))
             except InputError as error:
                 self._refuse(error)
+        if self._accepted:
+            self.receipt.shared_lines = max(0, self._sharing.settle())
         for sha256, copy in self._accepted.items():
-            new = tuple(filter(self._store.is_new, self._manifest.held[sha256].pieces))
+            new = tuple(filter(self._store.is_new, self._store.files[sha256].pieces))
             self.receipt.stored.append(replace(copy, entry=copy.entry._replace(pieces=new)))
         self.receipt.erased_lines = self._store.erased_lines
 
@@ -104,9 +111,17 @@ class Loader(ExitStack):
         if isinstance(error, intake.Rotated) or (isinstance(path, Path) and self._is_rotating(path, status)):
             log.info(f"Left for the next load, since the log is being rotated: {error}")
             self.receipt.rotating += 1
+        elif path and isinstance(error, Archived) and self._was_archived(path, status):
+            log.info(str(error))
         else:
             log.error(str(error))
             self.receipt.refused.append(str(error))
+
+    def _was_archived(self, path: Path | LogObject, status: str) -> bool:
+        """It is news only once. Each load tries it again, since a restore does not change its status."""
+        seen, origin = self._manifest.seen, intake.origin(path)
+        before, seen[origin] = seen.get(origin), (status, _ARCHIVED)
+        return before == seen[origin]
 
     def _is_rotating(self, path: Path, status: str) -> bool:
         """A file that is cut off just as the last load found it is not being written any more."""
@@ -120,94 +135,52 @@ class Loader(ExitStack):
         return True
 
     def _note_source(self, held: HeldFile) -> None:
-        if f"/source={self._source}/" not in held.path:
-            self.receipt.other_sources.add(pieces.source_of(held))
+        if held.source != self._source:
+            self.receipt.other_sources.add(held.source)
 
     def _admit(self, copy: intake.Copy) -> str:
         """Gives the hash of the file that holds this content from now on."""
         same = self._index.files.get(copy.entry.sha256)
-        overlaps = [] if same and self._store.is_intact(same) else self._index.overlaps(copy)
-        holder = next((each.file for each in overlaps if each.kind == "within"), None) if overlaps else same
+        versions = [] if same and self._content.first_lost(same) is None else self._index.versions(copy)
+        holder = next((each.file for each in versions if each.kind == "within"), None) if versions else same
         if holder:
             self._note_source(holder)
         if holder or self._dropped.holders_of(copy):
             self.receipt.held += 1
             copy.discard()
             return holder.sha256 if holder else ""
-        extended = [each.file for each in overlaps if each.kind == "extends"]
-        entry = self._hold(copy, overlaps)
-        for file in extended:
+        self._hold(copy, versions)
+        for file, _, _ in versions:
             self._note_source(file)
             if self._accepted.pop(file.sha256, None):
                 self.receipt.held += 1
             elif file != same:
                 self.receipt.replaced.append(file)
-        self._accepted[entry.sha256] = copy
-        return entry.sha256
+        self._accepted[copy.entry.sha256] = copy
+        return copy.entry.sha256
 
-    def _hold(self, copy: intake.Copy, overlaps: list[Overlap]) -> HeldFile:
-        """The manifest changes last, since reading the copy may fail."""
-        extended = [each.file for each in overlaps if each.kind == "extends"]
-        self._index.refuse_concatenation(copy, extended)
-        shared: Sequence[Piece] = ()
-        split = None
-        if alike := [each for each in overlaps if pieces.source_of(each.file) == copy.source]:
-            file, _, whole, length, stored_length = best = max(alike, key=_shared_length)
-            shared = file.pieces[: min(whole, len(file.pieces) - 1)]
-            if stored_length:
-                split = self._store.split(copy, file, file.pieces[whole], length, stored_length)
-                shared = [*shared, split[0]]
-        entry = copy.entry._replace(pieces=self._store.lay_out(copy, shared))
-        if split:
-            self._index.replace_pieces(best.file, [best.file.pieces[best.whole]], list(split))
-        for file in extended:
-            self._index.remove(file)
-        self._index.add(entry)
-        return entry
+    def _hold(self, copy: intake.Copy, shorter: list[identity.Version]) -> None:
+        """The index changes last, since reading the copy may fail. A last section is never kept: it is what grows."""
+        alike = [(file, min(sound, len(file.sections) - 1)) for file, _, sound in shorter if file.source == copy.source]
+        before, kept = max(alike, key=lambda each: each[1], default=(None, 0))
+        own = {piece.path for each in shorter for piece in each.file.pieces}
+        file = self._store.lay_out(copy, before, kept, own)
+        self._sharing.add(file, before, kept)
+        for each in shorter:
+            self._index.remove(each.file)
+        self._index.add(file)
 
     def commit(self) -> bool:
         """Whether the raw folder has changed."""
-        seen, held = self._manifest.seen, self._manifest.held
+        seen, held = self._manifest.seen, self._store.files
         if not self._accepted:
             self._warehouse.save()
             return False
         for path in [
-            path for path, (_, sha256) in seen.items() if sha256 not in held and sha256 not in ("", _UNFINISHED)
+            path
+            for path, (_, sha256) in seen.items()
+            if sha256 not in held and sha256 not in ("", _UNFINISHED, _ARCHIVED)
         ]:
             seen[path] = ("", "")
         self._store.commit()
         return True
-
-    def repack(self) -> None:
-        """Store the files of format 1 as a load would now. One that has had lines erased stays as it is."""
-        storage, local = self._warehouse.storage, self._scratch / "repacked"
-        whole = [file for file in self._manifest.held.values() if pieces.is_of_format_1(file)]
-        intact = [
-            file
-            for file in sorted(whole, key=lambda file: (file.length, file.sha256))
-            if self._store.has(file.pieces[0]) and intake.sha256(rawfiles.exact(storage, file.path)) == file.sha256
-        ]
-        for file in intact:
-            self._index.remove(file)
-        for file in intact:
-            with local.open("wb") as plain:
-                plain.writelines(rawfiles.exact(storage, file.path))
-            given, settings = archives.LogFile(local, file.origin, file.origin), self._warehouse.settings
-            try:
-                with ExitStack() as open_files:
-                    copy = intake.take(given, pieces.source_of(file), settings, self._scratch / "copy", open_files)
-                    overlaps = self._index.overlaps(copy) if copy else []
-                    if not copy or any(each.kind == "within" for each in overlaps):
-                        self._index.add(file)
-                    else:
-                        self._hold(copy, overlaps)
-            except InputError:  # the settings no longer read it
-                self._index.add(file)
-        local.unlink(missing_ok=True)
-        self._warehouse.state.is_repacking = False
-        self._store.commit()
-
-
-def _shared_length(each: Overlap) -> int:
-    """A held file's last piece is never kept, since it is the one that grows."""
-    return each.length if each.kind == "forks" else each.file.pieces[min(each.whole, len(each.file.pieces) - 1)].start

@@ -1,133 +1,145 @@
 """The stored pieces of loaded files, and those that wait to be committed."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import hashlib
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
+from typing import Literal
 
-from ..storage import HOME, RAW, Entry, partition_values, raw_day
-from ..warehouse.manifest import PURGED, HeldFile, Piece
+from ..storage import HOME, RAW, Entry
+from ..warehouse.manifest import PURGED, HeldFile, Piece, Section
 from ..warehouse.session import Warehouse
-from . import cutting, rawfiles
+from ..weblog import formats
+from . import cutting, logfiles, rawfiles
 from .cutting import Cut
 from .eraser import Eraser
 from .intake import Copy
 
 INCOMING = f"{HOME}/incoming"
+HEAD_LINES = 3
+_SAMPLED_LINES = 32  # of each megabyte
+Status = Literal["stored", "purged", "lost"]
 
 
-def source_of(file: HeldFile) -> str:
-    return partition_values(file.path)["source"]
+def name(file: HeldFile, day: str, start: int, digest: str, is_taken: Callable[[str], bool]) -> str:
+    """The names of a file's pieces sort in the order of its lines, which decides between requests of the same time.
 
-
-def is_of_format_1(file: HeldFile) -> bool:
-    return file.path.rpartition("/")[2].count("-") == 1
-
-
-def _piece(file: HeldFile, source: str, cut: Cut, end: int, digest: str, is_forked: bool) -> Piece:
-    """The names of a file's pieces sort in the order of its lines, which decides between requests of the same time."""
-    name = f"{datetime.fromtimestamp(file.first_ms // 1000, UTC):%Y%m%dT%H%M%S}-{cut.start:012}-{digest[:16]}.log.gz"
-    path = f"{RAW}/datestr={cut.day}/source={source}/{name}"
-    return Piece(path, cut.start, end, cut.header_start, cut.header_length, is_forked)
-
-
-def _cut_at(piece: Piece) -> Cut:
-    return Cut(piece.start, raw_day(piece.path), piece.header_start, piece.header_length)
-
-
-def _skipping(size: int, chunks: Iterable[bytes]) -> Iterator[bytes]:
-    for chunk in chunks:
-        yield chunk[size:]
-        size = max(0, size - len(chunk))
+    Two servers that begin with the same health checks would have the same name, so the second takes another hash.
+    """
+    time = f"{datetime.fromtimestamp(file.first_ms // 1000, UTC):%Y%m%dT%H%M%S}"
+    while is_taken(path := f"{RAW}/datestr={day}/source={file.source}/{time}-{start:012}-{digest[:16]}.log.gz"):
+        digest = hashlib.sha256(path.encode()).hexdigest()
+    return path
 
 
 class Store:
+    """The manifest changes only in `commit`, so no other save of the state can call a file held that is not stored."""
+
     def __init__(self, warehouse: Warehouse, present: Mapping[str, Entry]) -> None:
         self.warehouse = warehouse
         self._manifest = warehouse.state.manifest
-        self._lost = self._manifest.lost_paths(present)
+        self.files = dict(self._manifest.held)  # as they are to be
+        self.lost = self._manifest.lost_paths(present)
         self._waiting: dict[str, Path] = {}
+        self._absent: dict[str, Status] = {}
         self._numbers = count()
         self.erased_lines = 0
 
-    def has(self, piece: Piece) -> bool:
-        is_stored = self._manifest.sizes.get(piece.path, PURGED) != PURGED and piece.path not in self._lost
-        return is_stored or piece.path in self._waiting
-
-    def is_intact(self, file: HeldFile) -> bool:
-        return not self._lost or all(self.has(piece) for piece in file.pieces if piece.path in self._lost)
+    def status(self, path: str) -> Status:
+        if path in self._waiting:
+            return "stored"
+        size = self._manifest.sizes.get(path, 0)
+        return "purged" if size == PURGED else "lost" if size == 0 or path in self.lost else "stored"
 
     def is_new(self, piece: Piece) -> bool:
         return piece.path in self._waiting
 
-    def content(self, pieces: Iterable[Piece]) -> Iterator[bytes]:
-        """Of pieces that follow one another, with the first one's header alone."""
-        for number, piece in enumerate(pieces):
-            waiting = self._waiting.get(piece.path)
-            with waiting.open("rb") if waiting else self.warehouse.storage.open(piece.path) as file:
-                yield from _skipping(piece.header_length if number else 0, rawfiles.unpacked(file, piece.path))
+    def chunks(self, path: str) -> Iterator[bytes]:
+        waiting = self._waiting.get(path)
+        with waiting.open("rb") if waiting else self.warehouse.storage.open(path) as file:
+            yield from rawfiles.unpacked(file, path)
 
-    def _put(self, piece: Piece, chunks: Iterable[bytes]) -> None:
+    def put(self, path: str, chunks: Iterable[bytes], is_partial: bool = False) -> None:
         assert self.warehouse.scratch
         local = self.warehouse.scratch / f"piece-{next(self._numbers)}"
-        rawfiles.write(chunks, local, piece.path)
-        self._waiting[piece.path] = local
+        rawfiles.write(chunks, local, path)
+        self._waiting[path] = local
+        self._absent |= {path: "lost"} if is_partial else {}
 
-    def lay_out(self, copy: Copy, shared: Sequence[Piece]) -> tuple[Piece, ...]:
-        """The pieces of a file that begins with those. Each that is not stored yet, or is lost, is written."""
-        pieces, done = list(shared), shared[-1].end if shared else 0
-        last = next((_cut_at(piece) for piece in reversed(shared) if not piece.is_forked), None)
-        source = self.warehouse.settings.source(copy.source)
-        cuts = cutting.cuts(copy, source, last or Cut(0, cutting.utc_day(copy.entry.first_ms)))
-        starts = [(cut, False) for cut in cuts if cut.start >= done]
-        if not starts or starts[0][0].start > done:
-            starts.insert(0, (self._cut_within(copy, shared[-1], done), True))
-        ends = [*(cut.start for cut, _ in starts[1:]), copy.entry.length]
-        for (cut, is_forked), end in zip(starts, ends, strict=True):
-            pieces.append(_piece(copy.entry, copy.source, cut, end, copy.digest_to(end), is_forked))
-        for piece in pieces:
-            if not self.has(piece) and self._manifest.sizes.get(piece.path) != PURGED:
+    def put_absent(self, path: str, status: Status) -> None:
+        """A piece whose lines are purged or lost."""
+        self._absent[path] = status
+
+    def lay_out(self, copy: Copy, before: HeldFile | None = None, kept: int = 0, own: Collection[str] = ()) -> HeldFile:
+        """The file, with a piece for each section after those that it keeps of an earlier version.
+
+        `own` are the paths of the versions that it replaces. It restores those that are lost.
+        """
+        file, cut = copy.entry, Cut(0, cutting.utc_day(copy.entry.first_ms))
+        sections, pieces, line = [], [], 0
+        if before and kept:
+            cut, line = Cut(*before.sections[kept][:4]), before.sections[kept].first
+            sections, pieces = list(before.sections[:kept]), [piece for piece in before.pieces if piece.end <= line]
+            loans = tuple(loan._replace(end=min(loan.end, line)) for loan in before.loans if loan.first < line)
+            file = file._replace(loans=loans)
+        cuts = list(cutting.cuts(copy, self.warehouse.settings.source(copy.source), cut))
+        for cut, stop in zip(cuts, [*(cut.start for cut in cuts[1:]), file.length], strict=True):
+            section = Section(*cut, stop, copy.digest_to(stop)[:16], line)
+            path = name(file, cut.day, cut.start, section.digest, lambda path: path in self.lost and path not in own)
+            if self.status(path) == "lost":
                 eraser = Eraser(self.warehouse, copy.source)
-                self._put(piece, eraser.keep(copy.with_header(piece, piece.end)))
+                self.put(path, eraser.keep(copy.with_header(section, stop)))
                 self.erased_lines += eraser.erased
-        return tuple(pieces)
+            sections.append(section := self.measured(file, section, path))
+            pieces.append(Piece(path, line, line := section.end, cut.header_length > 0))
+        return file._replace(is_head_erased=self._is_head_erased(copy), sections=tuple(sections), pieces=tuple(pieces))
 
-    def _cut_within(self, copy: Copy, piece: Piece, offset: int) -> Cut:
-        cut, source = _cut_at(piece), self.warehouse.settings.source(copy.source)
-        while cut.start < offset:  # a file of format 1 is one piece, of any size
-            text = copy.read(cut.start, min(offset - cut.start, 8 * cutting.PIECE_BYTES))
-            is_last = cut.start + len(text) == offset
-            cut = cutting.advanced(source, cut, text if is_last else text[: text.rfind(b"\n") + 1] or text)
-        return cut
+    def _is_head_erased(self, copy: Copy) -> bool:
+        if not self.warehouse.state.forgotten:
+            return False
+        eraser, kept = Eraser(self.warehouse, copy.source), 0
+        for line in logfiles.lines(copy.chunks()):
+            kept += logfiles.is_data(b"".join(eraser.keep([line])))
+            if eraser.erased or kept == HEAD_LINES:
+                break
+        return eraser.erased > 0
 
-    def split(self, copy: Copy, file: HeldFile, piece: Piece, offset: int, stored_offset: int) -> tuple[Piece, Piece]:
-        """A piece of a held file as two, of which the first is the copy's too, and is left for `lay_out` to write."""
-        shared = _piece(file, copy.source, _cut_at(piece), offset, copy.digest_to(offset), piece.is_forked)
-        own = _piece(file, copy.source, self._cut_within(copy, piece, offset), piece.end, piece.digest, True)
-        header = copy.read(own.header_start, own.header_length)
-        self._put(own, chain([header], _skipping(stored_offset, self.content([piece]))))
-        return shared, own
-
-    def join(self, file: HeldFile, first: Piece, second: Piece) -> Piece:
-        joined = _piece(file, source_of(file), _cut_at(first), second.end, second.digest, first.is_forked)
-        self._put(joined, self.content([first, second]))
-        return joined
+    def measured(self, file: HeldFile, section: Section, path: str) -> Section:
+        """With the lines and times of its piece. One that cannot be read gets as many numbers as it has bytes."""
+        if self.status(path) != "stored":
+            return section._replace(end=section.first + section.stop - section.start)
+        read, times = formats.reader(self.warehouse.settings.source(file.source)), []
+        end = section.first - (section.header_length > 0)
+        for block in logfiles.blocks(self.chunks(path)):
+            lines = block.splitlines()
+            end += len(lines)
+            for line in (*lines[:5], *lines[5 : -3 : len(lines) // _SAMPLED_LINES + 1], *lines[5:][-3:]):
+                with suppress(formats.Reject):
+                    times.append(read(logfiles.text(line)).time_ms)
+        day_ms = int(datetime.fromisoformat(section.day).replace(tzinfo=UTC).timestamp()) * 1000
+        times = times or [day_ms, day_ms + cutting.DAY_MS]
+        return section._replace(end=end, earliest_ms=min(times), latest_ms=max(times))
 
     def commit(self, deleted: Iterable[str] = ()) -> None:
-        """Make the raw folder hold the pieces of the manifest's files, and none of those other files.
+        """Make the raw folder hold the pieces of these files, and none of those other files.
 
         Saving the state is the commit. Before it the pieces wait outside ods_weblog; after it, any run moves them.
         """
         storage, state, sizes = self.warehouse.storage, self.warehouse.state, self._manifest.sizes
         storage.remove(INCOMING)
-        wanted = {piece.path for file in self._manifest.held.values() for piece in file.pieces}
+        self._manifest.held = self.files
+        wanted = self._manifest.holders().keys()
         unwanted = sorted(sizes.keys() - wanted)
         state.moves += [[path, ""] for path in (*deleted, *unwanted)]
         for path in unwanted:
             del sizes[path]
+        for path in wanted - sizes.keys():
+            sizes[path] = PURGED if self._absent.get(path) == "purged" else 0
         for number, (path, local) in enumerate(self._waiting.items()):
             if path in wanted:
-                sizes[path] = local.stat().st_size
+                sizes[path] = 0 if path in self._absent else local.stat().st_size
                 storage.put(local, f"{INCOMING}/{number}")
                 state.moves.append([f"{INCOMING}/{number}", path])
         self.warehouse.save()

@@ -1,15 +1,17 @@
 """Brings the tables up to date with the raw files. Wherever a run stops, the next one goes on from the state."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ..common import log
-from ..common.days import EVERY_DAY, DayRange
+from ..common.days import EVERY_DAY, DayRange, shift
 from ..common.errors import InputError
 from ..ingest import dropped, rawfiles
 from ..storage import RAW, Entry, raw_day
+from ..warehouse import inventory
 from ..warehouse.manifest import RawFile
 from ..warehouse.session import Warehouse
+from ..warehouse.state import State
 from . import erase, ledger, migrate, plan, redact, retention, stages
 from .ledger import Ledger
 
@@ -17,29 +19,37 @@ from .ledger import Ledger
 @dataclass
 class Outcome:
     ledger: Ledger = field(default_factory=dict)  # of the raw files that were new or changed, by file
+    cleaned: set[str] = field(default_factory=set)  # those raw files
+    losses: list[str] = field(default_factory=list)  # a message for each loaded file that is not stored whole
     built: list[str] = field(default_factory=list)
     emptied: list[str] = field(default_factory=list)
 
 
-def run(warehouse: Warehouse, window: DayRange = EVERY_DAY, present: Mapping[str, Entry] | None = None) -> Outcome:
+def run(
+    warehouse: Warehouse,
+    window: DayRange = EVERY_DAY,
+    present: Mapping[str, Entry] | None = None,
+    is_thorough: bool = False,
+) -> Outcome:
     """A dropped file that cannot be read holds up its own raw day only. Its error comes once the rest is built.
 
-    `present` is a listing of the raw folder, where the caller has one that still holds.
+    `present` is a listing of the raw folder, where the caller has one that still holds. `is_thorough` looks for
+    deleted table files on every open day of the window, and not only on those that the build reads.
     """
     state, outcome = warehouse.state, Outcome()
     if state.is_interrupted or state.is_repacking:
         present = None
-    rawfiles.finish_moves(warehouse)
-    retention.finish(warehouse)
-    erase.finish(warehouse)
+    finish_raw_work(warehouse)
     redact.closed_days(warehouse)
-    migrate.repack(warehouse)
     found = plan.survey(warehouse.storage, state, present)
     if damaged := [path for path in found.lost & found.changed & found.signatures.keys() if path.endswith(".gz")]:
         for path in damaged:
             rawfiles.salvage(warehouse, path)
         found = plan.survey(warehouse.storage, state)
-    _warn_of_files(warehouse, found)
+    for path in found.misplaced:
+        log.warn(f"{path} is not read. Raw files belong in {RAW}/datestr=yyyy-MM-dd/source=NAME/.")
+    outcome.losses = _note_losses(warehouse, found)
+    _force_short_days(warehouse, found, window if is_thorough else None)
     if found.has_large_days and warehouse.options.hive:
         warehouse.run("ops/large_days")
     raw_days = plan.raw_days_to_clean(found, state, window)
@@ -50,26 +60,61 @@ def run(warehouse: Warehouse, window: DayRange = EVERY_DAY, present: Mapping[str
             outcome.ledger = _clean(warehouse, found, raw_days)
         if unreported := [path for path in state.unreported_files if path in state.raw and path not in outcome.ledger]:
             outcome.ledger |= ledger.of_files(warehouse, unreported)
+        outcome.cleaned = set(outcome.ledger)
         outcome.ledger = ledger.by_file(warehouse, outcome.ledger)
         _build_days(warehouse, outcome)
     erase.remove_old_versions(warehouse)
     if errors:
         raise InputError("\n".join([*errors.values(), f"Until then, raw day {', '.join(errors)} waits."]))
-    if state.unreported_files:
-        state.unreported_files = []
+    if state.unreported_files or state.unloading:
+        state.unreported_files, state.unloading = [], []
         warehouse.save()
     return outcome
 
 
-def _warn_of_files(warehouse: Warehouse, found: plan.Survey) -> None:
-    for path in found.misplaced:
-        log.warn(f"{path} is not read. Raw files belong in {RAW}/datestr=yyyy-MM-dd/source=NAME/.")
-    holders = warehouse.state.manifest.holders() if found.lost else {}
-    for path in sorted(found.lost & found.changed):
-        log.warn(
-            f"someone has deleted or altered {path}, so the tables follow what is left."
-            f" Load {holders[path].origin} again."
-        )
+def finish_raw_work(warehouse: Warehouse) -> None:
+    """What an interrupted command or a migration has left to do to the raw files, before any is compared."""
+    rawfiles.finish_moves(warehouse)
+    if warehouse.state.is_interrupted or warehouse.state.is_repacking:
+        migrate.run(warehouse)
+        retention.finish(warehouse)
+        migrate.repack(warehouse)
+        erase.finish(warehouse)
+
+
+def _note_losses(warehouse: Warehouse, found: plan.Survey) -> list[str]:
+    """The tables follow what is left of a lost piece, so the state tells every answer of its day."""
+    state = warehouse.state
+    holders = state.manifest.holders() if found.lost else {}
+    if (days := sorted(set(map(raw_day, found.lost)))) != state.lost_days:
+        state.lost_days = days
+        warehouse.save()
+    return [
+        f"the tables lack lines of {origin}: someone has deleted or altered {path}, or it was never stored. Load"
+        " that log again, or `unload` it."
+        for origin, path in {holders[path].origin: path for path in sorted(found.lost, reverse=True)}.items()
+    ]
+
+
+def _force_short_days(warehouse: Warehouse, found: plan.Survey, window: DayRange | None) -> None:
+    """Has the open days built again that have lost a table's file."""
+    state = warehouse.state
+    built = found.days(state, found.changed)
+    read = {shift(day, step) for day in built for step in range(-found.look_back, 2)}
+
+    def is_wanted(day: str) -> bool:
+        return day >= state.first_open_day and (day in read or (window is not None and window.has(day)))
+
+    if short := {day for table in state.table_files for day in inventory.short_days(warehouse, table, is_wanted)}:
+        log.warn(f"table files of {', '.join(sorted(short))} have been deleted, so they are made again.")
+        state.stale_days |= short
+        _force(state, found, (path for path, file in state.raw.items() if not short.isdisjoint(file.days)))
+
+
+def _force(state: State, found: plan.Survey, paths: Iterable[str]) -> None:
+    for path in paths:
+        state.raw[path].signature = ""
+        found.changed.add(path)
 
 
 def _force_damaged(warehouse: Warehouse, found: plan.Survey, raw_days: set[str]) -> set[str]:
@@ -79,9 +124,7 @@ def _force_damaged(warehouse: Warehouse, found: plan.Survey, raw_days: set[str])
         log.warn(
             f"the cleaned rows of raw day {', '.join(sorted(damaged))} are not as they were, so they are made again."
         )
-        for path in (path for path in state.raw if raw_day(path) in damaged):
-            state.raw[path].signature = ""
-            found.changed.add(path)
+        _force(state, found, (path for path in state.raw if raw_day(path) in damaged))
     return damaged
 
 
@@ -101,7 +144,9 @@ def _clean(warehouse: Warehouse, found: plan.Survey, raw_days: set[str]) -> Ledg
     stages.run(warehouse, stages.of("raw"), found.raw_ranges(raw_days), unchanged)
 
     cleaned = ledger.of_files(warehouse, changed & found.signatures.keys())
-    heads = {file.path: file.head_crc for file in state.manifest.held.values()}
+    heads = {
+        file.path: file.head_crc for file in state.manifest.held.values() if file.pieces and not file.pieces[0].first
+    }
     for path in changed:
         state.raw.pop(path, None)
     for path, rows in cleaned.items():
@@ -123,6 +168,8 @@ def _build_days(warehouse: Warehouse, outcome: Outcome) -> None:
         return
     days = plan_days(warehouse, state.stale_days, state.days())
     stages.run(warehouse, stages.of("site"), days.ranges)
+    for table in {table for stage in stages.of("site") for table in stage.targets}:
+        inventory.record(warehouse, table, state.stale_days.__contains__)
     outcome.built, outcome.emptied = days.built, days.emptied
     state.stale_days = set()
     warehouse.save()

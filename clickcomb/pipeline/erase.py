@@ -1,15 +1,15 @@
 """Rewrites the stored files and closed partitions that hold someone's data. Open days are simply rebuilt after."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from ..common import log
 from ..common.days import DayRange
 from ..common.errors import Error
-from ..ingest import logfiles, rawfiles
+from ..ingest import erasure, logfiles, rawfiles
 from ..ingest.eraser import Eraser
 from ..storage import RAW, partition_values
-from ..warehouse import schema
+from ..warehouse import inventory, schema
 from ..warehouse.session import Warehouse
 from ..weblog import formats
 from . import stages
@@ -38,6 +38,7 @@ def records(warehouse: Warehouse) -> Iterator[formats.Record]:
 
 
 def erase_lines(warehouse: Warehouse, paths: Iterable[str]) -> None:
+    """From files that a shipper has dropped in."""
     assert warehouse.scratch
     for path in paths:
         eraser, rewritten = Eraser(warehouse, partition_values(path).get("source", "")), warehouse.scratch / "erased"
@@ -46,11 +47,9 @@ def erase_lines(warehouse: Warehouse, paths: Iterable[str]) -> None:
             rawfiles.replace(warehouse.storage, rewritten, path)
 
 
-def begin(warehouse: Warehouse, paths: Collection[str], conditions: list[list[str]]) -> None:
+def begin(warehouse: Warehouse, conditions: list[list[str]]) -> None:
     """Record the erasure in the journal. `finish`, in this run or the next, carries it out."""
     state = warehouse.state
-    lost = state.manifest.lost_paths(warehouse.storage.files(RAW))
-    state.manifest.sizes |= dict.fromkeys(sorted((state.manifest.sizes.keys() & paths) - lost))
     state.is_erasing, state.erasing_closed, state.has_old_versions = True, conditions, True
     warehouse.save()
 
@@ -60,17 +59,16 @@ def finish(warehouse: Warehouse, paths: Iterable[str] | None = None) -> None:
     state = warehouse.state
     if not state.is_erasing:
         return
-    erase_lines(warehouse, warehouse.storage.files(RAW) if paths is None else paths)
-    present = warehouse.storage.files(RAW)
-    for path, size in state.manifest.sizes.items():
-        if size is None and path in present:
-            state.manifest.sizes[path] = present[path].size
+    paths = list(warehouse.storage.files(RAW) if paths is None else paths)
+    erasure.erase_pieces(warehouse, paths)
+    erase_lines(warehouse, (path for path in paths if path not in state.manifest.sizes))
     for table, condition in state.erasing_closed:
         if closed := warehouse.closed_days(table):
             days = DayRange(closed[0], closed[-1])
             keys = ", ".join(schema.tables()[table].partition_keys)
             with stages.replacing(warehouse, [table], lambda values, days=days: days.has(values["datestr"])):  # type: ignore[misc]
                 warehouse.run("ops/erase", table=table, partition_keys=keys, condition=condition, **days.variables())
+            inventory.record(warehouse, table, days.has)
     stages.sweep(warehouse)
     state.is_erasing, state.erasing_closed = False, []
     warehouse.save()

@@ -11,7 +11,7 @@ from ..common import log
 from ..common.days import EARLIEST_DAY
 from ..common.errors import InputError
 from ..common.phrases import count
-from ..ingest import eraser, rawfiles
+from ..ingest import eraser
 from ..storage import RAW, is_hidden
 from ..warehouse.schema import DEFINITIONS
 from ..warehouse.session import Warehouse
@@ -27,8 +27,7 @@ def forget(warehouse: Warehouse, addresses: list[str], users: list[str], yes: bo
     state = warehouse.state
     if yes:
         migrate.run(warehouse)
-        rawfiles.finish_moves(warehouse)
-        erase.finish(warehouse)
+        build.finish_raw_work(warehouse)
     state.salt = state.salt or secrets.token_hex(16)
     given_as = {"ip": list(map(identity.subscriber, addresses)), "user": users}
     marks = [eraser.mark(state.salt, kind, name) for kind, names in given_as.items() for name in names]
@@ -52,7 +51,7 @@ def forget(warehouse: Warehouse, addresses: list[str], users: list[str], yes: bo
     if not yes:
         migrate.preview(warehouse)
         return Summary(is_dry_run=True)
-    erase.begin(warehouse, found, closed.conditions)
+    erase.begin(warehouse, closed.conditions)
     agents.drop(warehouse, closed.visitor_ids)
     erase.finish(warehouse, found)
     return summary.of_days(warehouse, build.run(warehouse))

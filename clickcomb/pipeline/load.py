@@ -8,7 +8,7 @@ from ..common import log
 from ..common.days import EVERY_DAY, DayRange
 from ..common.errors import InputError
 from ..common.phrases import count
-from ..ingest import hints, logfiles, misreadings, rawfiles
+from ..ingest import hints, logfiles, misreadings
 from ..ingest.loader import Loader, Receipt
 from ..storage import bucket
 from ..warehouse.session import Warehouse
@@ -29,10 +29,7 @@ def load(warehouse: Warehouse, paths: Sequence[Path], source: str) -> Summary:
     if not site_settings.SOURCE_NAME.fullmatch(source):
         raise InputError(f"--source {source!r} cannot name a folder. Use a-z, 0-9, _, . and -.")
     migrate.require_state(warehouse)
-    rawfiles.finish_moves(warehouse)
-    if warehouse.state.is_repacking:
-        migrate.run(warehouse)
-        migrate.repack(warehouse)
+    build.finish_raw_work(warehouse)
     files: list[Path | bucket.LogObject] = [
         *logfiles.expand(filterfalse(bucket.is_url, paths), skip=Path(warehouse.options.warehouse).resolve()),
         *(found for path in paths if bucket.is_url(path) for found in bucket.log_objects(str(path))),
@@ -49,12 +46,15 @@ def load(warehouse: Warehouse, paths: Sequence[Path], source: str) -> Summary:
     is_changed = loader.commit()
     outcome = build.run(warehouse, present=None if is_changed else loader.present)
     log.info(_files_line(receipt))
+    if receipt.shared_lines:
+        log.info(f"The files overlap: {count(receipt.shared_lines, 'line')} that another file has too counted once.")
     if receipt.other_sources:
         log.warn(
             f"some of this was loaded before as --source {' and '.join(sorted(receipt.other_sources))}. A file that"
             f" has grown since is now under {source}. To move one that has not, `unload` it and load it again."
         )
     done = summary.of_load(warehouse, outcome)
+    done.shared_lines = receipt.shared_lines
     done.stored_files, done.held_files = len(receipt.stored), receipt.held
     hints.after_load(warehouse, [copy for copy in receipt.stored if copy.entry.pieces])
     for warning in misread:
@@ -76,7 +76,7 @@ def run(warehouse: Warehouse, window: DayRange, force: bool, is_dry_run: bool) -
     if is_dry_run:
         return dry_run.run(warehouse, window)
     migrate.run(warehouse)
-    return summary.of_load(warehouse, build.run(warehouse, window))
+    return summary.of_load(warehouse, build.run(warehouse, window, is_thorough=True))
 
 
 def _files_line(receipt: Receipt) -> str:

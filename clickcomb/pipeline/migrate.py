@@ -4,10 +4,10 @@ It is one save of the state, which queues the open days. So a kill leaves either
 """
 
 from ..common import log
-from ..common.days import EARLIEST_DAY
+from ..common.days import EARLIEST_DAY, EVERY_DAY
 from ..common.errors import InputError
-from ..ingest.loader import Loader
-from ..warehouse import schema, settings_text
+from ..ingest import repacking
+from ..warehouse import inventory, schema, settings_text
 from ..warehouse.session import Warehouse
 from ..warehouse.state import FORMAT_VERSION, require_newest, require_not_lost
 from ..weblog import settings as site_settings
@@ -72,8 +72,10 @@ def run(warehouse: Warehouse) -> None:
 def repack(warehouse: Warehouse) -> None:
     """The part of a migration that needs the raw files. It is one commit, as a load is."""
     if warehouse.state.is_repacking:
-        with log.progress("compressing the raw files"), Loader(warehouse, "") as loader:
-            loader.repack()
+        with log.progress("comparing the raw files"):
+            for table in schema.DEFINITIONS:
+                inventory.record(warehouse, table, EVERY_DAY.has)
+            repacking.repack(warehouse)
 
 
 def _announce(warehouse: Warehouse, old: site_settings.Settings) -> None:

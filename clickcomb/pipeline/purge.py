@@ -4,12 +4,16 @@ from datetime import datetime
 
 from ..common import log
 from ..common.days import DayRange, shift
-from ..common.errors import InputError
+from ..common.errors import CHECK_FAILED, Error, InputError
 from ..common.phrases import count, span
 from ..warehouse import settings
 from ..warehouse.session import Warehouse
-from . import build, checks, ledger, migrate, plan, retention, summary
+from . import build, checks, doubles, ledger, migrate, plan, retention, summary
 from .summary import Summary
+
+
+class UnsoundDays(Error):
+    exit_code = CHECK_FAILED
 
 
 def purge(warehouse: Warehouse, before: str | None, keep_days: int | None, visits: bool, yes: bool) -> Summary:
@@ -21,10 +25,12 @@ def purge(warehouse: Warehouse, before: str | None, keep_days: int | None, visit
         raise InputError(f"--before {asked} would close days that have not come yet, and drop all their lines.")
     first_open_day = max(asked, state.first_open_day)
     first_visit_day = max(asked, state.first_visit_day) if visits else state.first_visit_day
+    closing = DayRange(state.first_open_day, shift(first_open_day, -1))
     if yes:
         migrate.run(warehouse)
         build.run(warehouse)  # a day is closed as it stands, so it has to be up to date
-        _mend(warehouse, DayRange(state.first_open_day, shift(first_open_day, -1)))
+        _mend(warehouse, closing)
+    _require_sound(warehouse, closing, yes)
     log.info(f"Closing the days before {first_open_day} {'deletes' if yes else 'would delete'}:")
     expired = retention.expired_files(state, first_open_day)
     log.info(f"  {count(len(expired), 'raw file')}")
@@ -41,6 +47,20 @@ def purge(warehouse: Warehouse, before: str | None, keep_days: int | None, visit
         return Summary(is_dry_run=True)
     retention.close(warehouse, first_open_day, first_visit_day)
     return summary.of_days(warehouse, build.run(warehouse))
+
+
+def _require_sound(warehouse: Warehouse, closing: DayRange, yes: bool) -> None:
+    """A closed day can never be put right. The plan of a migration cannot tell yet, since that resolves overlaps."""
+    state = warehouse.state
+    if state.is_repacking:
+        return
+    paths = {path for path, file in state.raw.items() if any(map(closing.has, file.days))}
+    problems = doubles.find(warehouse, paths, closing)
+    if lost := list(filter(closing.has, state.lost_days)):
+        problems.append(f"a raw file of {span(lost[0], lost[-1])} is lost. `check` names the log to load again.")
+    if problems:
+        first = f"{'No day was' if yes else 'No day would be'} closed, since wrong figures would then stay for good:"
+        raise UnsoundDays("\n  ".join([first, *problems]))
 
 
 def _mend(warehouse: Warehouse, closing: DayRange) -> None:

@@ -6,7 +6,7 @@ from ..common import log
 from ..common.days import EARLIEST_DAY
 from ..common.phrases import count
 from ..sql.scripts import quote
-from ..warehouse import schema
+from ..warehouse import inventory, schema
 from ..warehouse.session import Warehouse
 
 if TYPE_CHECKING:
@@ -48,3 +48,4 @@ def _redact(warehouse: Warehouse, table: "Table", closed: list[str]) -> None:
         log.info(f"Redacting secrets in {count(len(days), 'closed day')} of {table.name}.")
         columns, keys = ", ".join(f"`{column}`" for column in table.types), ", ".join(table.partition_keys)
         run(days, f"INSERT OVERWRITE TABLE {table.name} PARTITION ({keys}) SELECT {columns} FROM redacted")
+        inventory.record(warehouse, table.name, days.__contains__)

@@ -4,7 +4,7 @@ from datetime import date
 
 from ..common.days import shift
 from ..storage import raw_day
-from ..warehouse import schema
+from ..warehouse import inventory, schema
 from ..warehouse.manifest import PURGED
 from ..warehouse.schema import Kept
 from ..warehouse.session import Warehouse
@@ -56,6 +56,7 @@ def finish(warehouse: Warehouse) -> None:
         closed = stages.partitions(warehouse, table, lambda values, day=first_kept: values["datestr"] < day)  # type: ignore[misc]
         if closed:
             warehouse.engine.drop_partitions(list(closed))
+        inventory.record(warehouse, table, first_kept.__gt__)
     stages.sweep(warehouse)
     state.is_purging = False
     warehouse.save()

@@ -4,12 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ..common import log
-from ..common.days import DayRange
+from ..common.days import EVERY_DAY, DayRange
 from ..common.phrases import count, span
-from ..ingest import dropped
 from ..sql.scripts import quote
 from ..warehouse.session import Warehouse
-from . import ledger, tuning
+from . import doubles, ledger, tuning
 from .build import Outcome
 from .ledger import CLOSED, Rows
 
@@ -34,6 +33,7 @@ class Summary:
     is_dry_run: bool = False  # nothing was changed
     hql: str = ""  # what a dry run of `run` would execute
     confirmed_visits: int = 0  # by people, with positive proof
+    shared_lines: int = 0  # left out, since another file has them too
 
 
 def of_load(warehouse: Warehouse, outcome: Outcome) -> Summary:
@@ -58,15 +58,14 @@ def of_load(warehouse: Warehouse, outcome: Outcome) -> Summary:
         log.warn(ledger.alarm(warehouse, path, of_file))
     if unreadable[_MOST_FILES_SHOWN:]:
         log.warn(f"the limit is exceeded in {count(len(unreadable) - _MOST_FILES_SHOWN, 'more file')}.")
-    doubled = list(dropped.duplicates(warehouse, outcome.ledger))
-    for part, whole in doubled:
-        log.warn(f"the lines of {part} count twice, since {whole} has them too. `unload` the first by its name.")
+    for message in (faults := [*doubles.find(warehouse, outcome.cleaned, EVERY_DAY), *outcome.losses]):
+        log.warn(message)
     if outcome.built:
         for warning in tuning.warnings(
             warehouse, DayRange(outcome.built[0], outcome.built[-1]), summary.visits - summary.bot_visits
         ):
             log.warn(warning)
-    summary.ok = not unreadable and not doubled
+    summary.ok = not unreadable and not faults
     return summary
 
 

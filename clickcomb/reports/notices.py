@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..common.days import EARLIEST_DAY, DayRange, shift
+from ..common.days import EARLIEST_DAY, EVERY_DAY, DayRange, shift
 from ..common.phrases import count, span
 from ..common.result import Notice
+from ..warehouse import inventory
 from ..warehouse.session import Warehouse
 from ..warehouse.state import RULES_OF_FORMAT_1
 from . import coverage, series
@@ -94,11 +95,17 @@ def _of_people(warehouse: Warehouse, plan: Plan) -> Iterator[Notice]:
 
 
 def of_the_build(warehouse: Warehouse, plan: Plan, days: DayRange) -> Iterator[Notice]:
-    """Warnings of days that are out of date, or were built under other rules."""
+    """Warnings of days that are out of date, have lost files, or were built under other rules."""
     state, held = warehouse.state, list(filter(days.has, coverage.days_with_data(warehouse)))
     if state.stale_raw_days or any(map(days.has, state.unbuilt_days())):
         sentence = "a load has not finished, so some days may be out of date. `run` finishes it."
         yield Notice("load_unfinished", sentence, days)
+    known = coverage.days_with_data(warehouse) or [days.first]  # by dws_hour, which may have lost its first or last
+    near = DayRange(
+        days.first if days.first > known[0] else EARLIEST_DAY, days.last if days.last < known[-1] else EVERY_DAY.last
+    )
+    for sentence, short in inventory.losses(warehouse, {*plan.hql.tables, "dws_hour"}, near):
+        yield Notice("files_lost", sentence, short)
     if changes := warehouse.rule_changes(held):
         sentence = (
             f"these days were built under different rules or settings, which changed on {', '.join(changes)}."

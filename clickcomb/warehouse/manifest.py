@@ -4,43 +4,71 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..storage import Entry
+from ..storage import Entry, partition_values, raw_day
 
 PURGED = -1  # as a stored size
 Rows = dict[str, dict[str, Any]]  # as JSON has them, by table and key. Among changes, None deletes
+_FORMAT_2_FIELDS = ("sha256", "length", "first_ms", "head_crc", "head_offset", "is_varied", "origin")
+
+
+class Section(NamedTuple):
+    """A part of a loaded file between two cuts, which depend on that file alone.
+
+    Offsets are into the content as it came. Line numbers, here and below, leave out the lines that were erased.
+    """
+
+    start: int
+    day: str  # in UTC
+    header_start: int  # of the earlier line that its lines are read by
+    header_length: int
+    stop: int
+    digest: str  # the beginning of the SHA-256 of the content up to `stop`
+    first: int = 0  # its lines
+    end: int = 0
+    earliest_ms: int = 0  # among a sample of them
+    latest_ms: int = 0
 
 
 class Piece(NamedTuple):
-    """A run of whole lines of a loaded file, stored as one raw file. Offsets are into the content as it came."""
+    """A raw file. It has the lines of one section, or those of them that are not borrowed."""
 
     path: str
-    start: int
+    first: int
     end: int
-    header_start: int = 0  # of the earlier line that its lines are read by, which is stored again before them
-    header_length: int = 0
-    is_forked: bool = False  # it begins where two files part, and not where its own content calls for a cut
+    has_header: bool  # the header that its lines are read by is stored again before them
 
-    @property
-    def digest(self) -> str:
-        """The beginning of the SHA-256 of the content up to its end."""
-        return self.path.rpartition("-")[2][:16]
+
+class Loan(NamedTuple):
+    """Lines that a file has in common with another, and so does not store."""
+
+    first: int
+    end: int
+    lender: str  # its sha256. It may have borrowed them in turn
+    shift: int  # from a line's number to its number there
+    clip: int = 0  # for half a line: how many bytes it has from the start, or, if negative, from the end
 
 
 class HeldFile(NamedTuple):
-    """A loaded file. It describes the content as it came, whatever was erased since."""
+    """A loaded file. Each of its lines is in one of its pieces or in one of its loans."""
 
-    sha256: str
+    sha256: str  # of the content as it came, whatever was erased since
     length: int
     first_ms: int  # the time of its first readable line
     head_crc: int  # of its first line that is neither blank nor a comment
-    head_offset: int
-    is_varied: bool  # it has two different lines, so it cannot turn up inside another file by chance
     origin: str  # the path that it was loaded from
-    pieces: tuple[Piece, ...] = ()  # files that begin alike share their first ones
+    source: str
+    is_head_erased: bool = False  # one of its first few lines is
+    sections: tuple[Section, ...] = ()
+    pieces: tuple[Piece, ...] = ()
+    loans: tuple[Loan, ...] = ()
 
     @property
     def path(self) -> str:
         return self.pieces[0].path
+
+    @property
+    def line_count(self) -> int:
+        return self.sections[-1].end
 
 
 @dataclass(slots=True)
@@ -53,7 +81,21 @@ class RawFile:
 
 
 def _held(row: list[Any]) -> HeldFile:
-    return HeldFile._make([*row[:-1], tuple(map(Piece._make, row[-1]))])
+    if len(row) == len(_FORMAT_2_FIELDS) + 1:
+        return _held_in_format_2(row)
+    sections, pieces, loans = map(Section._make, row[-3]), map(Piece._make, row[-2]), map(Loan._make, row[-1])
+    return HeldFile._make([*row[:-3], tuple(sections), tuple(pieces), tuple(loans)])
+
+
+def _held_in_format_2(row: list[Any]) -> HeldFile:
+    """The migration counts its lines. Until then each piece is a section, without a day where two files parted."""
+    sections, pieces = [], []
+    for path, start, stop, header_start, header_length, is_forked in row[-1]:
+        day, digest = "" if is_forked else raw_day(path), path.rpartition("-")[2][:16]
+        sections.append(Section(start, day, header_start, header_length, stop, digest))
+        pieces.append(Piece(path, 0, 0, header_length > 0))
+    source = partition_values(pieces[0].path)["source"]
+    return HeldFile._make([*row[:4], row[6], source, False, tuple(sections), tuple(pieces), ()])
 
 
 class Manifest:
@@ -72,9 +114,13 @@ class Manifest:
             return parsed
 
         self.held: dict[str, HeldFile] = table("held", _held)  # by sha256
-        self.sizes: dict[str, int | None] = table("sizes", lambda size: size)  # of each piece; None during an erasure
+        self.sizes: dict[str, int | None] = table(
+            "sizes", lambda size: size
+        )  # of each piece; None in an erasure of format 2
         self.seen: dict[str, tuple[str, str]] = table("seen", tuple)  # a user's path: its status, the holder's sha256
         self.raw: dict[str, RawFile] = table("raw", lambda row: RawFile(*row), is_mutable=True)  # by path
+        for path in self.holders().keys() - self.sizes.keys():
+            self.sizes[path] = 0  # held, but never stored, which makes it lost
 
     def changes(self) -> Rows:
         """Each new row is in a list of its own, since a row too can be None."""
@@ -98,7 +144,7 @@ class Manifest:
         return {path for path, size in stored if path not in present or size not in (None, present[path].size)}
 
     def holders(self) -> dict[str, HeldFile]:
-        """A file that has it, for each piece."""
+        """The file that has it, for each piece."""
         return {piece.path: file for file in self.held.values() for piece in file.pieces}
 
 
@@ -110,7 +156,7 @@ def from_format_1(files: Rows, seen: dict[str, Any], raw: Rows) -> Rows:
     """As changes to an empty snapshot. Each file was stored whole, which makes it one piece."""
     tables: Rows = {
         "held": {
-            sha: [*(file[name] for name in HeldFile._fields[:-1]), [Piece(file["path"], 0, file["length"])]]
+            sha: [*(file[name] for name in _FORMAT_2_FIELDS), [[file["path"], 0, file["length"], 0, 0, False]]]
             for sha, file in files.items()
         },
         "sizes": {file["path"]: PURGED if file["is_purged"] else file["stored_length"] for file in files.values()},

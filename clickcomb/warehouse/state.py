@@ -54,19 +54,22 @@ class State:
     schema: str = ""  # the fingerprint of the table definitions that the engine was last given
     rules: str = ""  # the fingerprint of the release's rules that the open days are built, or queued to be built, with
     closed_rules: dict[str, str] = field(default_factory=dict)  # a day: what the closed days before it were built with
+    table_files: dict[str, dict[str, int]] = field(default_factory=dict)  # how many each day of a table was given
+    lost_days: list[str] = field(default_factory=list)  # the raw days of the pieces that the tables were built without
 
     snapshot: str = ""  # the file in HOME that holds the manifest as it once was
     changes: Rows = field(default_factory=dict)  # since then
 
     # The journal: work is recorded here before it begins and cleared when it is done, so any run can finish it.
     moves: list[list[str]] = field(default_factory=list)  # [from, to]; an empty `to` deletes
-    is_repacking: bool = False  # the raw files of format 1 are still to be cut into pieces
+    is_repacking: bool = False  # the files loaded in an older format are still to be stored as they would be now
     is_rebuilding: bool = False  # every raw file is to be cleaned again, though the manifest does not say so yet
     queued_days: list[str] = field(default_factory=list)  # those of the raw files that it does say so of
     is_purging: bool = False
     is_erasing: bool = False  # someone in `forgotten` may still be in the raw files
     has_old_versions: bool = False  # of the files that an erasure has replaced, where the storage keeps versions
     erasing_closed: list[list[str]] = field(default_factory=list)  # [table, HQL condition] for rows of closed days
+    unloading: list[str] = field(default_factory=list)  # what `unload` was given, until its days are rebuilt
     stale_raw_days: set[str] = field(default_factory=set)
     stale_days: set[str] = field(default_factory=set)
     unreported_files: list[str] = field(default_factory=list)  # cleaned, but no load summary printed yet
@@ -136,6 +139,8 @@ def read(storage: Storage) -> State | None:
         if version == 1:
             _upgrade_format_1(stored)
         stored.setdefault("agents_from", stored["first_visit_day"])
+        if version < 3:
+            stored["is_repacking"] = True
         state = State(**stored | {key: set(stored[key]) for key in ("stale_raw_days", "stale_days")})
     except _DAMAGE as error:
         raise Error(f"{storage.name}/{PATH} is damaged ({error}). {_remedy(storage)}") from None
@@ -180,7 +185,6 @@ def _upgrade_format_1(stored: dict[str, Any]) -> None:
         stored["closed_rules"] = {stored["first_open_day"]: RULES_OF_FORMAT_1}
     queued = (file for file in stored["raw"].values() if not file["signature"])
     stored["queued_days"] = sorted({day for file in queued for day in file["days"]})
-    stored["is_repacking"] = bool(stored["manifest"])
     stored["changes"] = from_format_1(stored.pop("manifest"), stored.pop("seen"), stored.pop("raw"))
 
 

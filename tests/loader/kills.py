@@ -6,8 +6,11 @@ import shutil
 import signal
 import subprocess
 import sys
+from itertools import count
 from pathlib import Path
+from unittest import mock
 
+from clickcomb.storage.local import LocalStorage
 from support import Site
 
 _UNREAD = re.compile(r"/scratch-|/\.state.*\.draft|/state\.copy\.json")
@@ -31,6 +34,23 @@ def at_every_step(start, arguments, folder):
             process.kill()
     assert status == 0
     return copies
+
+
+def interrupt(site, arguments, step):
+    """Presses Ctrl-C just after the command has written so many files. False if it ends first."""
+    steps = count(1)
+
+    def stopping(real):
+        def write(*given):
+            real(*given)
+            if next(steps) == step:
+                raise KeyboardInterrupt
+
+        return write
+
+    with mock.patch.multiple(LocalStorage, write=stopping(LocalStorage.write), put=stopping(LocalStorage.put)):
+        site.run(*arguments, code=None)
+    return next(steps) > step
 
 
 def distinct(sites):

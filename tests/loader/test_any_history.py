@@ -15,13 +15,15 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
 from clickcomb.ingest import cutting
+from loader import kills
 from support import Site, line
-from upgrade.fixture import Format1
+from upgrade.fixture import Format1, Format2, Released
 
-START = datetime(2026, 3, 28, tzinfo=UTC)  # after the days of Format1. Clocks in Berlin change the day after
+START = datetime(2026, 3, 28, tzinfo=UTC)  # after the days of the fixtures. Clocks in Berlin change the day after
 HOUR = 3600
 SETTINGS = [("UTC", 1800, False), ("Europe/Berlin", 8 * HOUR, False), ("UTC", 8 * HOUR, False), ("UTC", 1800, True)]
-SHARED_LINES = 3  # in place of 20, so that these short logs are cut into pieces and share them
+HEALTH_CHECK = line(str(START), "/health")
+FIRST_LINES = 3  # in place of 20, so that these short logs are cut into pieces
 
 
 def naive_visits(clicks, zone_name, gap, split_at_midnight):
@@ -50,9 +52,9 @@ def naive_visits(clicks, zone_name, gap, split_at_midnight):
 
 
 def counted(files):
-    """Every line of every file, but those of a long beginning that files have in common only once."""
-    lines = {(file[: max(number + 1, SHARED_LINES)], number) for file in files for number in range(len(file))}
-    return [beginning[number] for beginning, number in lines]
+    """Each line once, since every path is new, but for the health check that each server's log begins with."""
+    starts = {file[:3] for file in files if file[0] == HEALTH_CHECK}
+    return [HEALTH_CHECK] * len(starts) + list({text for file in files for text in file} - {HEALTH_CHECK})
 
 
 class History:
@@ -60,22 +62,24 @@ class History:
 
     def __init__(self, site):
         self.site = site
-        self.live = {server: [line(str(START), "/welcome")] for server in "ab"}  # they begin with the same line
-        self.clicks = {self.live["a"][0]: ("192.0.2.1", int(START.timestamp()))}
+        self.old_logs = site.logs if isinstance(site, Format2) else []  # which mend its damage
+        self.live = {server: [HEALTH_CHECK] for server in "ab"}
+        self.clicks = {}
         self.held = set()
         self.files = {}
         self.settings = SETTINGS[0]
         self.numbers = count()
 
     def grow(self, server, clicks):
-        for visitor, offset in clicks:
+        """By three lines at least, so that any two files have none in common, or enough to be sure of it."""
+        for visitor, offset in (each for click in clicks for each in [click] * 3):
             at, ip = START + timedelta(seconds=offset), f"192.0.2.{visitor}"
             self.live[server].append(text := line(str(at), f"/{next(self.numbers)}", ip))
             self.clicks[text] = ip, int(at.timestamp())
         self.files[self.site.write(f"{server}.log", self.live[server])] = tuple(self.live[server])
 
     def crash(self, server, lost):
-        self.live[server] = self.live[server][:-lost]
+        self.live[server] = self.live[server][: max(len(self.live[server]) % 3, len(self.live[server]) - 3 * lost)]
         self.grow(server, [])
 
     def rotate(self, server):
@@ -84,8 +88,20 @@ class History:
         self.live[server] = []
         self.grow(server, [])
 
-    def load(self, files):
-        self.site.run("load", *files)
+    def download(self, server, skipped, left, ending):
+        """A window on the log, as `tail` or a hoster gives it."""
+        lines = self.live[server]
+        window = lines[len(lines) % 3 + 3 * skipped :][: -3 * left or None]
+        path = self.site.write(f"{server}.{next(self.numbers)}.txt", "".join(window).replace("\n", ending))
+        self.files[path] = tuple(window)
+        return path
+
+    def load(self, files, stopped_at=0):
+        """With the settings, since a load that brings new ones saves the state once more."""
+        command = ["--config", self._config(), "load", *files, *self.old_logs]
+        if stopped_at:
+            kills.interrupt(self.site, command, stopped_at)
+        self.site.run(*command)
         offered = self.held | {self.files[file] for file in files} - {()}
         self.held = {one for one in offered if not any(one != other and other[: len(one)] == one for other in offered)}
 
@@ -93,8 +109,11 @@ class History:
         self.site.run("unload", self.site.write("unwanted.log", content), "--yes")
         self.held.remove(content)
 
+    def choose(self, chosen):
+        self.settings = ("Europe/Berlin", *chosen[1:]) if isinstance(self.site, Released) else chosen
+
     def configure(self, chosen):
-        self.settings = ("Europe/Berlin", *chosen[1:]) if isinstance(self.site, Format1) else chosen
+        self.choose(chosen)
         self.site.run("--config", self._config(), "run")
 
     def _config(self):
@@ -105,15 +124,17 @@ class History:
     def verify(self):
         clean = type(self.site)(self.site.folder / "clean")
         files = [clean.write(f"{number}.log", content) for number, content in enumerate([(), *self.held])]
-        clean.run("--config", self._config(), "load", *files)
-        tables = self.site.tables()
-        assert tables == clean.tables()
+        clean.run("--config", self._config(), "load", *files, *self.old_logs)
+        places = ["file_name", "file_offset"] if any(file.suffix == ".txt" for file in self.files) else []
+        tables = self.site.tables(without=places)
+        assert tables == clean.tables(without=places)
         visits = [visit for visit in map(dict, tables["dw_visit"].elements()) if visit["datestr"] > "2026-03-20"]
         found = Counter((v["ip"], v["start_ms"] // 1000, v["end_ms"] // 1000, v["pageviews"]) for v in visits)
-        clicks = [self.clicks[text] for text in counted(self.held)]
+        lines = counted(self.held)
+        clicks = [self.clicks[text] for text in lines if text != HEALTH_CHECK]
         assert found == naive_visits(clicks, *self.settings)
         for name in ("ods_weblog", "dwd_request"):
-            assert sum(dict(row)["datestr"] > "2026-03-20" for row in tables[name].elements()) == len(clicks)
+            assert sum(dict(row)["datestr"] > "2026-03-20" for row in tables[name].elements()) == len(lines)
 
 
 def trail(visitor, first, pause, length):
@@ -121,6 +142,8 @@ def trail(visitor, first, pause, length):
 
 
 servers = st.sampled_from("ab")
+endings = st.sampled_from(["\n", "\r\n"])
+stops = st.integers(1, 14)
 near_midnights = st.builds(lambda day, shift: day * 24 * HOUR + shift * 900, st.integers(1, 4), st.integers(-10, 3))
 trails = st.builds(
     trail, st.integers(1, 2), near_midnights, st.sampled_from([0, 1800, 1801, 7 * HOUR]), st.integers(1, 9)
@@ -132,10 +155,20 @@ class AnyHistory(RuleBasedStateMachine):
         super().__init__()
         self.history = History(kind(Path(tempfile.mkdtemp())))
 
-    @initialize(chosen=st.sampled_from(SETTINGS), clicks=trails)
-    def begin(self, chosen, clicks):
-        self.history.configure(chosen)
-        self.grow_and_load("a", clicks)
+    @initialize(chosen=st.sampled_from(SETTINGS), clicks=trails, stopped_at=stops)
+    def begin(self, chosen, clicks, stopped_at):
+        self.history.grow("a", clicks)
+        self.load_with_new_settings(chosen, stopped_at)
+
+    @rule(chosen=st.sampled_from(SETTINGS), stopped_at=stops)
+    def load_with_new_settings(self, chosen, stopped_at):
+        self.history.choose(chosen)
+        self.history.load(list(self.history.files), stopped_at)
+
+    @rule(server=servers, skipped=st.integers(1, 4), left=st.integers(0, 2), ending=endings, clicks=trails)
+    def load_a_window(self, server, skipped, left, ending, clicks):
+        self.history.grow(server, clicks)
+        self.history.load([self.history.download(server, skipped, left, ending)])
 
     @rule(server=servers, clicks=trails)
     def grow(self, server, clicks):
@@ -182,7 +215,7 @@ class AnyHistory(RuleBasedStateMachine):
 
 @pytest.fixture(autouse=True)
 def short_beginnings(monkeypatch):
-    monkeypatch.setattr(cutting, "SHARED_LINES", SHARED_LINES)
+    monkeypatch.setattr(cutting, "FIRST_LINES", FIRST_LINES)
 
 
 @pytest.mark.parametrize(
@@ -190,7 +223,8 @@ def short_beginnings(monkeypatch):
     [
         (Site, 2, 4),
         pytest.param(Site, 6, 8, marks=pytest.mark.slow),
-        pytest.param(Format1, 3, 6, marks=pytest.mark.slow),
+        pytest.param(Format1, 2, 6, marks=pytest.mark.slow),
+        pytest.param(Format2, 2, 6, marks=pytest.mark.slow),
     ],
 )
 def test_any_history(kind, histories, steps):
@@ -213,6 +247,7 @@ def test_a_fixed_history(each_site):
     history.load([each_site.folder / "a.log"])
     history.crash("a", 2)
     history.grow("a", trail(1, 72 * HOUR, 60, 2))
+    history.download("a", 4, 1, "\r\n")
     history.rotate("a")
     history.grow("a", trail(2, 47 * HOUR, 1801, 3))
     history.load(list(history.files))

@@ -35,7 +35,10 @@ DAMAGE = {
         shutil.copy(raw_file(site), raw_file(site).with_name("b.gz")),
         site.run("run", code=3),
     ),
-    "raw_files_disjoint": lambda site: (site.load(log(0, 60), "whole.log"), site.load(log(30, 50), "part.log")),
+    "raw_files_disjoint": lambda site: (
+        site.load(log(0, 60), "whole.log"),
+        site.load(log(0, 60)[::2], "part.log", code=3),
+    ),
     "days_described": lambda site: shutil.rmtree(site.warehouse / "dwd_day/datestr=2024-03-04"),
     "lines_accounted": lambda site: shutil.rmtree(site.warehouse / "dwd_request/datestr=2024-03-04"),
     "pages_are_pageviews": lambda site: shutil.rmtree(site.warehouse / "dw_pageview/datestr=2024-03-04"),

@@ -1,6 +1,5 @@
 """Whatever stops a load, the next run finishes it."""
 
-import hashlib
 import json
 import os
 import resource
@@ -13,7 +12,9 @@ import pytest
 
 from loader import kills
 from loader.kills import copy_of
+from loader.march import log
 from support import Site, line
+from upgrade.fixture import Format1, Format2
 
 OLD = line("2024-03-04 00:05:00", "/b")
 GROWN = OLD + line("2024-03-03 23:55:00", "/a") + line("2024-03-04 00:06:00", "/c", ip="192.0.2.2")
@@ -53,30 +54,83 @@ def test_a_kill_at_every_step_of_a_load(before, clean_load, tmp_path):
                 whole = (days_of(old[name]).get(day), days_of(new[name]).get(day))
                 assert days_of(table).get(day) in whole, f"a reader saw half of {name} {day} in {site.folder}"
     for site in kills.distinct([*killed, really]):
-        was_committed = (
-            hashlib.sha256(GROWN.encode()).hexdigest().encode()
-            in (site.warehouse / "_clickcomb/state.json").read_bytes()
-        )
-        site.run(*(["run"] if was_committed else load))
+        site.run(*load)
         assert site.tables() == new, site.folder
         assert len(list(site.warehouse.glob("ods_weblog/*/*/*"))) == 1
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("command", [["purge", "--before", "2024-03-06"], ["forget", "--ip", "192.0.2.2"]])
-def test_a_killed_purge_or_erasure_is_finished_by_the_next_run(clean_load, tmp_path, command):
-    start = copy_of(clean_load, tmp_path / "start")
-    start.run("purge", "--before", "2024-03-05" if command[0] == "forget" else "2024-03-04", "--yes")
-    finished = copy_of(start, tmp_path / "finished")
-    finished.run(*command, "--yes")
-    outcomes = [start.tables(), finished.tables()]
-    assert outcomes[0] != outcomes[1]
+def holding_windows(folder):
+    site = Site(folder)
+    site.run("load", site.write("early.log", DAYS[:5]), site.write("late.log", DAYS[2:7]))
+    return site
 
-    killed = kills.at_every_step(start, [*command, "--yes"], tmp_path)[::3]
-    assert len(killed) > 3
-    for site in killed:
+
+DAYS = [each.replace("192.0.2.1", f"192.0.2.{n % 2 + 1}") for n, each in enumerate(log(0, 9, minutes=400))]
+LOAD = ["load", "GROWN"]
+COMMANDS = {
+    "a first load": (Site, LOAD),
+    "a first load with settings": (Site, ["--config", "SETTINGS", *LOAD]),
+    "a load": (holding_windows, LOAD),
+    "a load with new settings": (holding_windows, ["--config", "SETTINGS", *LOAD]),
+    "a run with new settings": (holding_windows, ["--config", "SETTINGS", "run"]),
+    "a load into format 1": (Format1, ["load", "LATER"]),
+    "a load into format 2": (Format2, ["load", "LATER", "LOGS"]),
+    "unload": (holding_windows, ["unload", "EARLY", "--yes"]),
+    "purge": (holding_windows, ["purge", "--before", "2024-03-02", "--yes"]),
+    "forget": (holding_windows, ["forget", "--ip", "192.0.2.2", "--yes"]),
+}
+
+
+def stopped_everywhere(name, folder):
+    """The command, the tables that it makes, and the warehouse as it is before each of its changes."""
+    make, words = COMMANDS[name]
+    start = make(folder / "start")
+    start.warehouse.mkdir(exist_ok=True)
+    files = {
+        "GROWN": [start.write("grown.log", DAYS[2:])],
+        "LATER": [start.write("later.log", line("2026-03-09 10:00:00"))],
+        "EARLY": [start.write("early.log", DAYS[:5])],
+        "SETTINGS": [start.write("new.toml", "[visits]\nmax_gap_seconds = 30000")],
+        "LOGS": getattr(start, "logs", []),
+    }
+    command = [each for word in words for each in files.get(word, [word])]
+    killed = kills.at_every_step(start, command, folder)
+    return command, Site(folder / "running").tables(), list(kills.distinct(killed))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_command_that_is_killed_at_any_write_is_finished_by_repeating_it(tmp_path, name):
+    """The stages are the same for every command and are stopped everywhere above, so here a few of their steps do."""
+    command, expected, killed = stopped_everywhere(name, tmp_path)
+    assert len(killed) > 10
+    before = None
+    for number, site in enumerate(killed):
+        outside_tables = {path: data for path, data in site.files().items() if not path.startswith(("dw", "_embedded"))}
+        if outside_tables != before or number % 16 == 0:
+            done = site.run(*command, code=None)
+            assert done.returncode == 0 or (site is killed[-1] and "is not held" in done.stderr), done.stderr
+            assert site.tables() == expected, site.folder
+        before = outside_tables
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["purge", "forget", "unload"])
+def test_a_run_finishes_it_too_or_finds_it_not_begun(tmp_path, name):
+    _, expected, killed = stopped_everywhere(name, tmp_path)
+    outcomes = [Site(tmp_path / "start").tables(), expected]
+    assert outcomes[0] != outcomes[1]
+    for site in killed[:20:3]:
         site.run("run")
         assert site.tables() in outcomes, site.folder
+
+
+def test_ctrl_c_after_the_first_save_of_a_first_load(site, clean_load):
+    load = ["load", site.write("access.log", GROWN)]
+    assert kills.interrupt(site, load, 2)
+    assert (site.warehouse / "_clickcomb/state.json").exists()
+    assert "already held" not in site.run(*load).stderr
+    assert site.tables() == clean_load.tables()
 
 
 @pytest.mark.slow

@@ -60,37 +60,29 @@ def test_half_a_line_that_is_whole_by_the_next_load(site, cut):
     assert (paths(site), rejects(site)) == ("ab", [])
 
 
-def test_a_new_log_with_only_half_a_line_is_refused_with_that_cause(site):
-    assert "may still be writing it" in site.load(A[:20], code=2).stderr
-    assert "still be writing" not in site.load(A[:20] + "\n", code=2).stderr
-    site.load(A)
-    assert (paths(site), rejects(site)) == ("a", [])
+@pytest.mark.parametrize("half", [A[:2], A[:20], A[:48], '{"time": "2024-03', "#Fields: date time c-ip\n2024-03-0"])
+def test_a_new_log_with_only_half_a_line_is_left_for_the_next_load(site, half):
+    assert "half a line so far" in site.load(half).stderr
+    os.utime(site.folder / "access.log", (0, 0))
+    site.run("load", site.folder / "access.log", code=2)
+    site.load(half + "\n", code=2)
+
+
+def test_text_without_a_line_end_is_not_half_a_line(site):
+    site.load("This is not a log", code=2)
 
 
 def test_two_servers_whose_logs_begin_alike(site):
+    """One line in common can be chance."""
     site.load([A, B], "one.log")
     site.load([A, C], "two.log")
     site.load([A, C, D], "two.log")
     assert paths(site) == "aabcd"
 
 
-@pytest.mark.parametrize(
-    ("held", "joined"),
-    [([A + B, C + D], A + B + C + D), ([A, C], A + C), ([C + D], A + C + D + B), ([A + B], A + B + A + B)],
-    ids=["end-to-end", "single-lines", "among-new-lines", "with-itself"],
-)
-def test_a_concatenation_is_refused_by_name(site, held, joined):
-    parts = [site.write(f"part{number}.log", content) for number, content in enumerate(held)]
-    site.run("load", *parts)
-    before = paths(site)
-    message = site.load(joined, "all.log", code=2).stderr
-    assert all(str(part) in message for part in parts)
-    assert paths(site) == before
-
-
-def test_a_concatenation_is_refused_beside_its_parts(site):
+def test_a_concatenation_counts_once_beside_its_parts(site):
     files = [site.write(name, content) for name, content in {"all": A + B + C + D, "x": A + B, "y": C + D}.items()]
-    site.run("load", *files, code=2)
+    site.run("load", *files)
     assert paths(site) == "abcd"
 
 
@@ -181,7 +173,8 @@ def test_content_that_is_held_under_another_source_is_pointed_out(site):
 def test_a_stored_file_that_was_deleted_can_be_loaded_again(site):
     site.load([A, B])
     shutil.rmtree(site.warehouse / "ods_weblog")
-    assert "someone has deleted" in site.run("run").stderr
+    assert "someone has deleted" in site.run("run", code=3).stderr
+    site.run("purge", "--before", "2024-03-09", "--yes", code=3)
     site.run("load", site.folder / "access.log")
     assert paths(site) == "ab"
     site.run("check")
@@ -196,7 +189,7 @@ def test_a_stored_file_that_was_cut_short_fails_the_check_until_it_is_loaded_aga
         site.run(*erased)
     sound = site.tables()
     os.truncate(next(site.warehouse.glob("ods_weblog/*/*/*")), left)
-    assert "deleted or altered" in site.run("run").stderr
+    assert "deleted or altered" in site.run("run", code=3).stderr
     assert "raw_files_present" in site.run("check", code=3).stderr
     site.run("load", site.folder / "access.log")
     assert site.tables() == sound

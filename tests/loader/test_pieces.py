@@ -1,59 +1,16 @@
 """How files are cut into pieces. Most of it needs no tables, so it stores files without building any."""
 
-import gzip
 import json
 import random
 from collections import Counter
-from datetime import timedelta
 
 import pytest
 
-from clickcomb.common.options import Options
-from clickcomb.ingest import cutting, identity, intake, pieces
-from clickcomb.ingest.loader import Loader
-from clickcomb.storage import RAW
-from clickcomb.warehouse import session, state
-from clickcomb.weblog import formats
-from clickcomb.weblog import settings as site_settings
-from loader.march import START, log
+from clickcomb.ingest import cutting
+from clickcomb.warehouse import state
+from loader.march import cri, csv, log, w3c
+from loader.storing import outcomes, raw, store, take_back
 from support import Site, line
-
-
-def store(site, *contents, paths=()):
-    files = [site.write(f"{number}.log", content) for number, content in enumerate(contents)]
-    with session.writing(Options(str(site.warehouse))) as warehouse, Loader(warehouse, "web") as loader:
-        loader.examine([*files, *paths])
-        loader.commit()
-        assert loader.receipt.refused == []
-    return loader.receipt
-
-
-def take_back(site, content):
-    with session.writing(Options(str(site.warehouse))) as warehouse:
-        stored = pieces.Store(warehouse, warehouse.storage.files(RAW))
-        index = identity.Index(stored)
-        index.remove(file := index.files[intake.sha256(["".join(content).encode()])])
-        index.rejoin(file)
-        stored.commit()
-
-
-def raw(site):
-    """The text of each piece, in the order of their names."""
-    files = sorted(site.warehouse.glob("ods_weblog/*/*/*"), key=lambda file: file.name)
-    return {str(file.relative_to(site.warehouse)): gzip.decompress(file.read_bytes()).decode() for file in files}
-
-
-def outcomes(texts):
-    """What a reader makes of each text on its own, but for the headers."""
-    found = Counter()
-    for text in texts:
-        read = formats.reader(site_settings.Source())
-        for each in text.splitlines():
-            try:
-                found[read(each)] += 1
-            except formats.Reject as reject:
-                found[reject.reason] += reject.reason != "header"
-    return +found
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
@@ -79,31 +36,6 @@ def test_growth_rewrites_only_the_last_piece(site, small_pieces):
     store(site, log(0, 201))
     assert before.keys() - raw(site).keys() == {list(before)[-1]}
     assert "".join(raw(site).values()) == "".join(log(0, 201))
-
-
-def w3c(first, last, name="p"):
-    """The order of the fields changes every 45 lines."""
-    lines = []
-    for n in range(first, last):
-        at, is_turned = START + timedelta(minutes=30 * n), n // 45 % 2
-        if n % 45 == 0:
-            lines += [
-                "#Version: 1.0\n",
-                f"#Fields: date time {'c-ip s-ip' if is_turned else 's-ip c-ip'} cs-uri-stem\n",
-            ]
-        lines.append(f"{at} 192.0.2.1 192.0.2.2 /{name}{n}\n")
-    return lines
-
-
-def csv(first, last, name="p"):
-    rows = [f"{START + timedelta(minutes=30 * n)},192.0.2.1,/{name}{n},200\n" for n in range(first, last)]
-    return ["time,ip,url,status\n", *rows] if not first else rows
-
-
-def cri(first, last, name="p"):
-    """Each line comes in two parts, with a line of the other stream between them."""
-    parts = ((f"stdout P {text[:50]}\n", "stderr F oops\n", f"stdout F {text[50:]}") for text in log(first, last, name))
-    return [f"2024-03-01T00:00:00Z {part}" for three in parts for part in three]
 
 
 @pytest.mark.parametrize("written", [w3c, csv, cri])
@@ -136,12 +68,6 @@ def test_the_pieces_depend_on_the_content_alone(tmp_path, small_pieces, written,
             take_back(site, unwanted)
     store(clean := Site(tmp_path / "clean"), *sorted(held))
     assert raw(site) == raw(clean)
-
-
-@pytest.mark.parametrize(("shared", "counted"), [(19, 2), (20, 1)])
-def test_only_a_long_beginning_is_shared(site, shared, counted):
-    store(site, log(0, shared) + log(30, 32, "a"), log(0, shared) + log(30, 32, "b"))
-    assert "".join(raw(site).values()).count("GET /p0 ") == counted
 
 
 @pytest.mark.parametrize("start", [b"", b"\0" * 5000], ids=["in-place", "copied"])

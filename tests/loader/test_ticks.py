@@ -127,6 +127,18 @@ def test_a_tick_does_not_build_on_what_is_left_of_deleted_rows(site, lost):
     site.run("check")
 
 
+@pytest.mark.parametrize("lost", ["dws_page/datestr=2024-03-01/*", "dws_hour/datestr=2024-03-20"])
+def test_a_deleted_summary_is_warned_of_until_it_is_made_again(site, lost):
+    site.load([line(f"2024-03-{day:02} 10:00:00") for day in (1, 10, 20)])
+    sound = site.tables()
+    for path in site.warehouse.glob(lost):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    assert f"{lost.partition('/')[0]} has lost files of 1 day" in site.run("report", "pages").stderr
+    assert "made again" in site.run("run").stderr
+    assert site.tables() == sound
+    assert "lost" not in site.run("report", "pages").stderr
+
+
 def test_purge_mends_the_days_that_it_closes_and_check_still_watches_them(site):
     site.load([line(f"2024-03-0{day} 10:00:00") for day in (1, 2, 3, 4)])
     shutil.rmtree(site.warehouse / "dw_visit/datestr=2024-03-02")

@@ -1,4 +1,4 @@
-"""A warehouse as the release dbf64d4 wrote it, in format 1. make_format_1.py says what it holds."""
+"""Warehouses as the releases dbf64d4 and 7fab797 wrote them. The make_format scripts say what they hold."""
 
 import json
 import tarfile
@@ -10,10 +10,12 @@ FIRST_OPEN_DAY = "2026-03-04"
 FORGOTTEN = "192.0.2.66"
 
 
-class Format1(Site):
+class Released(Site):
+    ARCHIVE = ""
+
     def __init__(self, folder, hive=None):
         super().__init__(folder, hive)
-        with tarfile.open(Path(__file__).with_name("format_1.tar.gz")) as archive:
+        with tarfile.open(Path(__file__).with_name(self.ARCHIVE)) as archive:
             archive.extractall(self.folder, filter="data")
         self.released_rows = json.loads((self.folder / "rows.json").read_text())
         self.logs = sorted((self.folder / "logs").glob("*.log"))
@@ -30,3 +32,11 @@ class Format1(Site):
         path = self.warehouse / "_clickcomb/state.json"
         metastore = f"{self.hive.removeprefix('hive://')}/{self.database} at {self.warehouse.as_uri()}"
         path.write_text(json.dumps(json.loads(path.read_text()) | {"registered_with": metastore}))
+
+
+class Format1(Released):
+    ARCHIVE = "format_1.tar.gz"
+
+
+class Format2(Released):
+    ARCHIVE = "format_2.tar.gz"

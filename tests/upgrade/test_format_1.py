@@ -81,6 +81,7 @@ def test_the_first_run_migrates_and_says_so_once(migrated):
     assert "new rules, so every open day is rebuilt" in migrated.said
     assert migrated.run("run").stderr == "No day needed building.\n"
     migrated.run("check")
+    assert migrated.warehouse.stat().st_mode & 7 == 0
 
 
 def test_closed_days_and_the_users_own_table_stay_whole(migrated):
@@ -145,7 +146,8 @@ def test_any_later_change_of_rules_rebuilds_the_open_days(site, monkeypatch):
     site.run("purge", "--before", "2026-03-03", "--yes")
     assert "different rules" not in site.run("report", "overview").stderr
     sources = bundle._sources()
-    monkeypatch.setattr(bundle, "_sources", lambda: sources | {"weblog/kinds.py": sources["weblog/kinds.py"] + b"\n"})
+    changed = {"weblog/kinds.py": sources["weblog/kinds.py"] + b"NEW = 1\n"}
+    monkeypatch.setattr(bundle, "_sources", lambda: sources | changed)
     said = site.run("run").stderr
     assert "new rules" in said
     assert "Built 1 day, 2026-03-05" in said

@@ -22,9 +22,9 @@ from .. import options, output
 def command(warehouse: Connection, /, paths: tuple[Path, ...], **given: Any) -> None:
     """Store log files, folders of them, s3://BUCKET/FOLDER or - for standard input, and build the days they touch.
 
-    A file is known by its content, so the same lines never count twice: not when a log has grown, and not when it
-    has been renamed or compressed. gzip, bzip2, xz and zstd are read, whatever the file is called, and a zip or
-    tar archive loads as the files in it.
+    A file is known by its content, so the same lines never count twice: not when a log has grown, been
+    renamed or compressed, or overlaps another. gzip, bzip2, xz and zstd are read, whatever the file is called, and
+    a zip or tar archive loads as the files in it.
     """
     try:
         summary = warehouse.load(paths, **given)
