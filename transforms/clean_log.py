@@ -8,31 +8,112 @@ Out: COLUMNS_OUT. A reject has a reason and its line; a request has neither, and
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import tzinfo
+from functools import lru_cache
+from typing import Any, NamedTuple, cast
 
 from weblog import days, formats, identity, redaction, rows, site
 from weblog.enrich import networks, operators, places, referrers, robots
 from weblog.events import EventRules
-from weblog.formats import plain
+from weblog.formats import addresses, fields
+from weblog.formats.fields import Fields
+from weblog.formats.layouts import Layout, Part
 from weblog.kinds import Classifier
-from weblog.memo import Memo
+from weblog.memo import Budget, Memo
 from weblog.pages import PageRules
-from weblog.settings import Settings
+from weblog.rows import BIGINT, BOOLEAN, INT, STRING
+from weblog.settings import Settings, Source
 
+
+class Place(NamedTuple):
+    raw_datestr: STRING
+    source: STRING
+    file_name: STRING
+    file_offset: BIGINT
+
+
+class Time(NamedTuple):
+    time_ms: BIGINT
+    time_local: STRING
+
+
+class Host(NamedTuple):
+    host: STRING
+
+
+class Target(NamedTuple):
+    method: STRING
+    path: STRING
+    query: STRING
+    redacted_path: STRING
+    redacted_query: STRING
+    status: INT
+    content_type: STRING
+    fetch_dest: STRING
+    kind: STRING
+    role: STRING
+    section: STRING
+    page: STRING
+    site_search: STRING
+    goals: STRING
+    events: STRING
+
+
+class Client(NamedTuple):
+    ip: STRING
+    user_name: STRING
+    cookie_id: STRING
+    user_agent: STRING
+    visitor_id: STRING
+    client_id: STRING
+    logs_headers: BOOLEAN
+    bot_reason: STRING
+    bot_name: STRING
+    bot_class: STRING
+    is_bot_verified: BOOLEAN
+    network: STRING
+    country: STRING
+    region: STRING
+    city: STRING
+
+
+class Referrer(NamedTuple):
+    referrer: STRING
+    redacted_referrer: STRING
+    referrer_host: STRING
+    referrer_kind: STRING
+
+
+class Size(NamedTuple):
+    bytes_sent: BIGINT
+
+
+class Response(NamedTuple):
+    response_ms: BIGINT
+
+
+class Rejection(NamedTuple):
+    reason: STRING
+    line: STRING
+
+
+# A request's groups of columns, and the fields that each is made from; "$name" is any logged field. Such values repeat
+# far more often than lines do, so a group is worked out once for each distinct set of them.
+READS: dict[type, tuple[str, ...]] = {
+    Time: fields.TIME,
+    Target: (*fields.TARGET, *fields.KIND),
+    Client: fields.WHO,  # and the target's host
+    Referrer: ("referrer",),
+    Size: ("bytes_sent",),
+    Response: (*fields.TIMERS,),
+}
 COLUMNS_IN = "raw_datestr source file file_offset line"
-COLUMNS_OUT = (
-    "raw_datestr source file_name file_offset time_ms time_local"
-    " ip user_name cookie_id host user_agent visitor_id bot_reason bot_name bot_class country region city logs_headers"
-    " method path query status section kind goals bytes_sent referrer referrer_host referrer_kind redacted_referrer"
-    " reason line page site_search events role content_type fetch_dest redacted_path redacted_query"
-    " network is_bot_verified client_id response_ms"
-)
-_BEFORE_REASON = "\t" * (COLUMNS_OUT.split().index("reason") - 4)
-_AFTER_LINE = "\t" * COLUMNS_OUT.split()[::-1].index("line")
+COLUMNS_OUT = rows.columns(Place, Host, *READS, Rejection)
 LONGEST_REJECT = 1 << 16
-Parts = tuple[str, str]  # the columns before `reason`, and those after `line`
-Client = tuple[str, str, str, str, str, bool, bool]
+_NO_REQUEST = "\t" * len(rows.columns(Host, *READS))
+_ROW = "{place}{offset}\t{host}GROUPS" + "\t" * len(Rejection._fields) + "\n"
+Maker = Callable[[Fields, Source], Any]  # gives a group's columns as text
 
 
 def clean(
@@ -42,122 +123,170 @@ def clean(
     geo_database: bytes | None = None,
     asn_database: bytes | None = None,
 ) -> Iterator[str]:
-    when, client = _time_columns(zone), _client_columns(settings, geo_database, asn_database)
-    target, came_from = _target_columns(settings), _referrer_columns(settings)
-    # The columns are worked out once for each distinct part of a plain line, or of any other line's record.
-    plain_times: Memo[str, str] = Memo(lambda part: when(plain.time_ms(part)))
-    plain_clients: Memo[tuple[str, str], Parts] = Memo(lambda parts: client(_plain_client(*parts)))
-    plain_targets: Memo[str, Parts] = Memo(lambda part: target(*plain.method_url_and_status(part)))
-    plain_origins: Memo[str, str] = Memo(lambda part: came_from(plain.header(part)))
-    targets: Memo[tuple[str, ...], Parts] = Memo(lambda fields: target(*fields))
-    clients, origins = Memo(client), Memo(came_from)
-    redact, current_file = redaction.redactor(settings), None
+    makers: dict[type, Maker] = {
+        Time: _time(zone),
+        Target: _target(settings),
+        Client: _client(settings, geo_database, asn_database),
+        Referrer: _referrer(settings),
+        Size: lambda found, source: fields.size(found),
+        Response: _response(),
+    }
+    compiled, redact, current_file = _compiler(settings, makers), redaction.redactor(settings), None
     for row in lines:
         raw_datestr, source, file, offset, line = row.split("\t", 4)
         if file != current_file:
-            current_file, origin = file, f"{raw_datestr}\t{source}\t{rows.visible(file.rpartition('/')[2])}"
-            cut, read = plain.cutter(settings.source(source)), formats.reader(settings.source(source), zone)
-        if parts := cut(line):
-            who, time, request, size, referrer, agent = parts.groups("")
-            try:
-                (what, meaning), (by, via) = plain_targets[request], plain_clients[who, agent]
-                yield (
-                    f"{origin}\t{offset}\t{plain_times[time]}\t{by}\t"
-                    f"{what}\t{size}\t{plain_origins[referrer]}\t\t\t{meaning}\t{via}\t\n"
-                )
-                continue
-            except plain.NotPlain:
-                pass
-        line = line.removesuffix("\n")
+            current_file, current_layout, cut = file, None, formats.Reader(settings.source(source)).cut
+            place = "\t".join(Place(raw_datestr, source, rows.visible(file.rpartition("/")[2]), file_offset=""))
         try:
-            record = read(line)
+            layout, cells = cut(line.removesuffix("\n"))
+            if layout is not current_layout:
+                current_layout, request = layout, compiled(layout, source)
+            yield request(place, offset, cells)
         except formats.Reject as reject:
-            text = "" if settings.privacy.address_key else redact(rows.visible(line[:LONGEST_REJECT]))
-            yield f"{origin}\t{offset}\t{_BEFORE_REASON}{reject.reason}\t{text}{_AFTER_LINE}\n"
-        else:
-            ms, ip, user, cookie, host, method, url, status, size, referrer, agent, *logged = record[:13]
-            by, via = clients[ip, user, cookie, host, agent, logged[0], logged[1]]
-            what, meaning = targets[method, url, status, record.content_type, record.fetch_dest, record.fetch_purpose]
-            yield (
-                f"{origin}\t{offset}\t{when(ms)}\t{by}\t"
-                f"{what}\t{size}\t{origins[referrer]}\t\t\t{meaning}\t{via}\t{record.response_ms}\n"
-            )
+            text = redact(rows.visible(line.removesuffix("\n")[:LONGEST_REJECT]))
+            rejection = Rejection(reason=reject.reason, line="" if settings.privacy.address_key else text)
+            yield f"{place}{offset}\t{_NO_REQUEST}" + "\t".join(rejection) + "\n"
 
 
-def _plain_client(who: str, agent: str) -> Client:
-    ip, user, host = plain.ip_user_and_host(who)
-    return ip, user, "", host, plain.header(agent), True, True
+def _compiler(settings: Settings, makers: Mapping[type, Maker]) -> Callable[[Layout, str], Callable[..., str]]:
+    """From a layout and a source's name to the function that writes a request's row. For Combined it is about this:
+
+    def request(place, offset, cells):
+        c0, c1, c2, c3, c4, c5, c6, c7, = cells
+        time, (host, target) = Time[c2], Target[c3, c4]
+        return f"{place}{offset}\\t{host}\\t{time}\\t{target}\\t{Client[host][c0, c1, c7]}\\t..."
+    """
+    budget = Budget()
+
+    @lru_cache(maxsize=1 << 8)
+    def memo(group: type, part: Part, source_name: str) -> Memo[Any]:
+        read, make, source = part.reader(), makers[group], settings.source(source_name)
+        if group is Client:
+            return Memo(lambda host: Memo(lambda cells: make(read(cells) | {"host": host}, source), budget), budget)
+        return Memo(lambda cells: make(read(cells), source), budget)
+
+    @lru_cache(maxsize=1 << 8)
+    def compiled(layout: Layout, source_name: str) -> Callable[..., str]:
+        scope, code = dict[str, Any](), {}
+        for group, reads in READS.items():
+            places, part = layout.part(reads)
+            scope[group.__name__], key = memo(group, part, source_name), ", ".join(f"c{at}" for at in places) or "()"
+            code[group] = f"{group.__name__}{'[host]' if group is Client else ''}[{key}]"
+            if group is Size and len(places) == 1:  # sizes seldom repeat, and nearly all are fit to write
+                code[group] = f"{key} if {key}.isdigit() and {key}.isascii() and len({key}) < 19 else {code[group]}"
+        row = "".join(f"\t{{{own}}}" for own in (code | {Time: "time", Target: "target"}).values())
+        exec(  # no text from a log is in it
+            f"def request(place, offset, cells):\n"
+            f"  [{', '.join(f'c{at}' for at in range(len(layout.keys)))}] = cells\n"
+            f"  time, (host, target) = {code[Time]}, {code[Target]}\n"
+            f"  return f{_ROW.replace('GROUPS', row)!r}",
+            scope,
+        )
+        return cast("Callable[..., str]", scope["request"])
+
+    return compiled
 
 
-def _time_columns(zone: tzinfo) -> Callable[[int], str]:
-    local_time = days.clock(zone)
-    return lambda ms: f"{ms}\t{local_time(ms // 1000)}"
+def _time(zone: tzinfo) -> Maker:
+    local_time, write = days.clock(zone), rows.writer(Time)
 
-
-def _client_columns(
-    settings: Settings, geo_database: bytes | None, asn_database: bytes | None
-) -> Callable[[Client], Parts]:
-    robot = robots.client_rule(settings.bots)
-    place, network = places.locator(geo_database), networks.network_finder(asn_database)
-    key, visitor = settings.privacy.address_key, identity.visitor_rule(settings)
-    has_identities = not {"user_name", "cookie_id"}.isdisjoint(settings.visits.visitor)
-
-    def columns(client: Client) -> Parts:
-        ip, user, cookie, host, agent, has_agent, has_referrer = client
-        address = identity.stored_address(ip, key)
-        subscriber = identity.stored_address(identity.subscriber(ip), key) if ":" in ip else address
-        who = address, user, cookie, host, agent, visitor(subscriber, user, cookie, host, agent)
-        client_id = visitor(subscriber, "", "", host, agent) if has_identities else ""
-        logs_headers = rows.TRUE if has_agent and has_referrer else rows.FALSE
-        bot, via = robot(ip, agent, has_agent), network(ip)
-        where = places.NOWHERE if via == "cloudflare" else place(ip)  # a CDN's place is not its visitor's
-        is_verified = operators.is_verified(bot[1], ip, via)
-        return "\t".join((*who, *bot, *where, logs_headers)), f"{via}\t{is_verified}\t{client_id}"
+    def columns(found: Fields, source: Source) -> str:
+        ms = fields.time_ms(found, zone if source.local_time else None)
+        return write(time_ms=str(ms), time_local=local_time(ms // 1000))
 
     return columns
 
 
-def _target_columns(settings: Settings) -> Callable[..., Parts]:
+def _target(settings: Settings) -> Maker:
     classifier, pages, event_rules = Classifier(settings), PageRules(settings), EventRules(settings)
-    redact = redaction.redactor(settings)
+    redact, write = redaction.redactor(settings), rows.writer(Target)
 
-    def columns(
-        method: str, url: str, status: str, content_type: str = "", fetch_dest: str = "", fetch_purpose: str = ""
-    ) -> Parts:
+    def columns(found: Fields, source: Source) -> tuple[str, str]:
+        """The host comes apart, as the client needs it too."""
+        host, method, url, status = fields.target(found)
+        content_type, fetch_dest, purpose = fields.kind(found)
         path, _, query = url.partition("?")
         safe_path, safe_query = redact(path), query and redact(query)
-        redacted = f"{safe_path if safe_path != path else ''}\t{safe_query if safe_query != query else ''}"
-        kind, role = classifier.kind_and_role(method, url, status, content_type, fetch_dest, fetch_purpose)
-        if kind == "asset" and not settings.events:
-            return (
-                f"{method}\t{path}\t{query}\t{status}\t{pages.section(safe_path)}\tasset\t",
-                f"\t\t\t{role}\t{content_type}\t{fetch_dest}\t{redacted}",
-            )
+        kind, role = classifier.kind_and_role(method, url, status, content_type, fetch_dest, purpose)
         page = "" if kind == "asset" else pages.page(safe_path, safe_query)
-        may_be_page = kind == "page" or role in ("route", "prefetch")
-        search = pages.site_search(safe_query) if may_be_page else ""
+        may_be_page = kind == "page" or (kind != "asset" and role in ("route", "prefetch"))
         goals = pages.goals(path, page) if settings.goals and may_be_page else []
         events = event_rules.matching(method, url, status) if settings.events else []
-        reached = (
-            ",".join(sorted({*goals, *(name for name, _, is_goal in events if is_goal)})) if goals or events else ""
+        goals = [*goals, *(name for name, _, is_goal in events if is_goal)] if events else goals
+        row = write(
+            method=method,
+            path=path,
+            query=query,
+            redacted_path=safe_path if safe_path != path else "",
+            redacted_query=safe_query if safe_query != query else "",
+            status=status,
+            content_type=content_type,
+            fetch_dest=fetch_dest,
+            kind=kind,
+            role=role,
+            section=pages.section(safe_path),
+            page=page,
+            site_search=pages.site_search(safe_query) if may_be_page else "",
+            goals=",".join(sorted(set(goals))) if goals else "",
+            events=",".join(f"{name}={value}" for name, value, _ in events) if events else "",
         )
-        named = ",".join(f"{name}={value}" for name, value, _ in events) if events else ""
-        return (
-            f"{method}\t{path}\t{query}\t{status}\t{pages.section(safe_path)}\t{kind}\t{reached}",
-            f"{page}\t{search}\t{named}\t{role}\t{content_type}\t{fetch_dest}\t{redacted}",
+        return host, row
+
+    return columns
+
+
+def _client(settings: Settings, geo_database: bytes | None, asn_database: bytes | None) -> Maker:
+    robot = robots.client_rule(settings.bots)
+    locate, network_of = places.locator(geo_database), networks.network_finder(asn_database)
+    key, visitor = settings.privacy.address_key, identity.visitor_rule(settings)
+    write = rows.writer(Client)
+    has_identities = not {"user_name", "cookie_id"}.isdisjoint(settings.visits.visitor)
+
+    def columns(found: Fields, source: Source) -> str:
+        ip, host = fields.client(found, addresses.proxies(source.trusted_proxies)), found["host"]
+        user, cookie = fields.text(found, "user_name"), fields.text(found, "cookie_id")
+        agent, logs_agent = fields.text(found, "user_agent"), "user_agent" in found
+        address = identity.stored_address(ip, key)
+        subscriber = identity.stored_address(identity.subscriber(ip), key) if ":" in ip else address
+        (bot_reason, bot_name, bot_class), network = robot(ip, agent, logs_agent), network_of(ip)
+        country, region, city = places.NOWHERE if network == "cloudflare" else locate(ip)  # not its visitor's
+        return write(
+            ip=address,
+            user_name=user,
+            cookie_id=cookie,
+            user_agent=agent,
+            visitor_id=visitor(subscriber, user, cookie, host, agent),
+            client_id=visitor(subscriber, "", "", host, agent) if has_identities else "",
+            logs_headers=rows.TRUE if logs_agent and fields.logs_referrer(found) else rows.FALSE,
+            bot_reason=bot_reason,
+            bot_name=bot_name,
+            bot_class=bot_class,
+            is_bot_verified=operators.is_verified(bot_name, ip, network),
+            network=network,
+            country=country,
+            region=region,
+            city=city,
         )
 
     return columns
 
 
-def _referrer_columns(settings: Settings) -> Callable[[str], str]:
-    origin, redact = referrers.origin_finder(settings), redaction.redactor(settings)
+def _referrer(settings: Settings) -> Maker:
+    origin, redact, write = referrers.origin_finder(settings), redaction.redactor(settings), rows.writer(Referrer)
 
-    def columns(referrer: str) -> str:
+    def columns(found: Fields, source: Source) -> str:
+        referrer = fields.text(found, "referrer")
         safe = redact(referrer)
-        return "\t".join((referrer, *origin(safe), safe if safe != referrer else ""))
+        host, kind = origin(safe)
+        redacted = safe if safe != referrer else ""
+        return write(referrer=referrer, redacted_referrer=redacted, referrer_host=host, referrer_kind=kind)
 
     return columns
+
+
+def _response() -> Maker:
+    write = rows.writer(Response)
+    return lambda found, source: write(response_ms=fields.response_ms(found))
 
 
 if __name__ == "__main__":

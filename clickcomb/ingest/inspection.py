@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from datetime import tzinfo
 from itertools import chain, islice
@@ -13,9 +13,9 @@ from ..common.errors import InputError
 from ..common.phrases import count
 from ..common.result import Result
 from ..warehouse.settings import zone
-from ..weblog import days, formats, kinds, rows
+from ..weblog import days, formats, kinds, redaction, rows
 from ..weblog import settings as site_settings
-from . import archives, hints, logfiles, misreadings
+from . import archives, hints, logfiles, mappings, misreadings
 
 _SHOWN = 5
 
@@ -23,7 +23,8 @@ _SHOWN = 5
 def inspect(settings: site_settings.Settings, path: Path, source: str, limit: int) -> dict[str, Result]:
     read_by = settings.source(source)
     head, lines, warnings = _first_log(settings, path, source, limit)
-    records, rejects = _read(read_by, zone(settings.timezone), lines)
+    mappings.require_in(source, read_by, [lines])
+    records, rejects = _read(read_by, zone(settings.timezone), lines, redaction.redactor(settings))
     classifier = kinds.Classifier(settings)
     by_kind = defaultdict(list)
     for record in records:
@@ -74,15 +75,20 @@ def _first_log(
     return b"", [], []
 
 
-def _read(source: site_settings.Source, site_zone: tzinfo, lines: list[str]) -> tuple[list[formats.Record], Result]:
+def _read(
+    source: site_settings.Source, site_zone: tzinfo, lines: list[str], redact: Callable[[str], str]
+) -> tuple[list[formats.Record], Result]:
+    """Both are without secrets, as they are shown."""
     read, records, numbers = formats.reader(source, site_zone), [], defaultdict(list)
     for number, line in enumerate(lines, 1):
         try:
-            records.append(read(line))
+            record = read(line)
+            records.append(record._replace(url=redact(record.url), referrer=redact(record.referrer)))
         except formats.Reject as reject:
             numbers[reject.reason].append(number)
     found_rows = [
-        (reason, len(found), found[0], rows.visible(lines[found[0] - 1][:1000])) for reason, found in numbers.items()
+        (reason, len(found), found[0], redact(rows.visible(lines[found[0] - 1][:1000])))
+        for reason, found in numbers.items()
     ]
     return records, Result(["reason", "lines", "first_line", "text"], sorted(found_rows, key=lambda row: -row[1]))
 

@@ -13,7 +13,7 @@ from ..common.errors import InputError
 from ..storage import may_be_log
 from ..weblog import formats
 from ..weblog import settings as site_settings
-from . import misreadings, reshaping
+from . import misreadings, reshaping, review
 
 STDIN = Path("-")
 HARMLESS_REASONS = formats.HARMLESS_REASONS
@@ -106,7 +106,11 @@ def content(file: IO[bytes], name: object, allowance: Allowance | None = None) -
     """The unpacked lines, in chunks. The hole of NULs that copytruncate leaves before them is not content."""
     chunks = allowance.spend(unpacked(file, name)) if allowance else unpacked(file, name)
     chunks = itertools.dropwhile(lambda chunk: not chunk.strip(b"\0"), chunks)
-    yield from reshaping.as_lines(itertools.chain([next(chunks, b"").lstrip(b"\0")], chunks))
+    chunks = itertools.chain([first := next(chunks, b"").lstrip(b"\0")], chunks)
+    if reshaping.is_parquet(first):
+        rows = reshaping.parquet_as_json(chunks, name)
+        chunks = allowance.spend(rows) if allowance else rows
+    yield from reshaping.as_lines(chunks)
 
 
 def archive_kind(head: bytes) -> str | None:
@@ -119,7 +123,7 @@ def sample(chunks: Iterator[bytes]) -> bytes:
     """Enough of the content to judge it by. The rest stays in `chunks`."""
     head = next(chunks, b"")
     # In a stream of several services, the server's lines may come after all those of a database.
-    is_stream = any(formats.review.service_of(text(line)) for line in head[:4096].splitlines()[:2])
+    is_stream = any(review.service_of(text(line)) for line in head[:4096].splitlines()[:2])
     while (
         len(head) < _SAMPLE_BYTES and (is_stream or head.count(b"\n") <= SAMPLE_LINES) and (chunk := next(chunks, b""))
     ):
@@ -189,7 +193,7 @@ def first_time(head: bytes, name: object, source_name: str, source: site_setting
     number, reason = rejects[0]
     shown = f"line {number} ({reason}): {first_lines[number - 1][:120].decode(errors='backslashreplace')}"
     if not unreadable and any(reason == "other_service" for _, reason in passed_over):
-        services = sorted({formats.review.service_of(text(line)) for line in first_lines} - {""})
+        services = sorted({review.service_of(text(line)) for line in first_lines} - {""})
         raise InputError(
             f"{name} has no request of the services in sources.{source_name}.service. It has lines of:"
             f" {', '.join(services[:20])}.\nNothing was loaded from it."
@@ -200,7 +204,7 @@ def first_time(head: bytes, name: object, source_name: str, source: site_setting
     is_unfinished = len(rejects) == 1 and not head.endswith((b"\n", b"\r"))
     doubt = "\nIts last line has no ending, so a server may still be writing it." if is_unfinished else ""
     advice = _CAUSES.get(reason) or f"If it is one, {format_advice(source_name)}"
-    if proposal := formats.review.propose(source, map(text, first_lines)):
+    if proposal := review.propose(source, map(text, first_lines)):
         setting = misreadings.setting(source_name, source, proposal)
         advice = f"These settings for --config read it, as `inspect` will show:\n{setting}"
     raise InputError(

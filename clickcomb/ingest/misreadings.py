@@ -8,8 +8,9 @@ from itertools import chain, islice
 
 from ..common import log
 from ..common.phrases import count
-from ..weblog import formats, rows
+from ..weblog import formats, redaction, rows
 from ..weblog import settings as site_settings
+from . import review
 
 _FILES_OF_A_LAYOUT = 3
 _MOST_SHOWN = 5
@@ -27,13 +28,13 @@ def find(settings: site_settings.Settings, source_name: str, files: Iterable[tup
     for name, lines in files:
         lines = iter(lines)
         first = list(islice(lines, 20))
-        layout = formats.review.signature(source, first)
+        layout = review.signature(source, first)
         names.setdefault(layout, []).append(name)
         seen[layout] += 1
         if seen[layout] <= _FILES_OF_A_LAYOUT:
             may_be_local = may_be_local or _lacks_offsets(source, first)
-            for finding in formats.review.review(source, chain(first, lines)):
-                warnings.setdefault(tuple(finding.problems), _warning(name, source_name, source, finding))
+            for finding in review.review(source, chain(first, lines)):
+                warnings.setdefault(tuple(finding.problems), _warning(name, source_name, settings, finding))
                 layouts.setdefault(tuple(finding.problems), layout)
     if may_be_local and settings.timezone != "UTC" and not source.local_time:
         log.info(
@@ -56,8 +57,10 @@ def _lacks_offsets(source: site_settings.Source, lines: Sequence[str]) -> bool:
     )
 
 
-def _warning(name: str, source_name: str, source: site_settings.Source, finding: "formats.review.Finding") -> str:
-    read_as = "".join(f"\n    {column:<11}{getattr(finding.record, column)[:120] or 'NULL'}" for column in _COLUMNS)
+def _warning(name: str, source_name: str, settings: site_settings.Settings, finding: review.Finding) -> str:
+    source, redact = settings.source(source_name), redaction.redactor(settings)
+    values = {column: redact(getattr(finding.record, column))[:120] for column in _COLUMNS}
+    read_as = "".join(f"\n    {column:<11}{value or 'NULL'}" for column, value in values.items())
     usual = f"Set sources.{source_name}.format to the server's log format, or name the keys in its `fields`."
     remedy = finding.advice or usual
     if finding.remedy:
@@ -65,10 +68,8 @@ def _warning(name: str, source_name: str, source: site_settings.Source, finding:
             "Add this to the settings, and apply them with `clickcomb --config FILE run`. It holds for all the files"
             f" of the source.\n{setting(source_name, source, finding.remedy)}"
         )
-    return (
-        f"{name} is misread: {'; '.join(finding.problems)}.\n  line: {rows.visible(finding.line[:_WIDEST])}"
-        f"\n  read as:{read_as}\n{remedy}"
-    )
+    line = redact(rows.visible(finding.line[: 4 * _WIDEST]))[:_WIDEST]
+    return f"{name} is misread: {'; '.join(finding.problems)}.\n  line: {line}\n  read as:{read_as}\n{remedy}"
 
 
 def setting(source_name: str, old: site_settings.Source, new: site_settings.Source) -> str:

@@ -3,22 +3,49 @@
 import codecs
 import json
 import re
+import tempfile
 from collections.abc import Iterator
 from itertools import chain
+
+from ..common.errors import InputError
 
 # Far above the longest line that is read, so what is cut to this is rejected as too_long.
 LONGEST_STORED_LINE = 8 << 20
 _LINE_END = re.compile(rb"[\r\n]")
 _OBJECTS_OVER_LINES = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{[ \t]*[\r\n]\s*"')
 _ARRAY_ON_ONE_LINE = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[ *\{ *"[^\n]*\s*\Z')
-_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
+_RECORDS = r'\{\s*"records"\s*:\s*\['  # how Azure begins a batch
+_BATCH = re.compile(rb"(?:\xef\xbb\xbf)?\s*" + _RECORDS.encode())
+_BETWEEN_OBJECTS = re.compile(rf"(?:[\s,\[\]}}]|{_RECORDS})*")
 _LINE_BREAK = re.compile(r"[\r\n]\s*")
+
+
+def is_parquet(head: bytes) -> bool:
+    return head.startswith(b"PAR1\x15")
+
+
+def parquet_as_json(chunks: Iterator[bytes], name: object) -> Iterator[bytes]:
+    """An object of texts for each row."""
+    import duckdb
+
+    with tempfile.NamedTemporaryFile() as copy, duckdb.connect(config={"threads": 1}) as database:
+        copy.writelines(chunks)
+        copy.flush()
+        try:
+            database.execute("SET TimeZone = 'UTC'")
+            database.execute("SELECT COLUMNS(*)::VARCHAR FROM read_parquet(?, hive_partitioning = false)", [copy.name])
+            keys = [column[0] for column in database.description]
+            while rows := database.fetchmany(2048):
+                lines = (json.dumps(dict(zip(keys, row, strict=True)), ensure_ascii=False) + "\n" for row in rows)
+                yield "".join(lines).encode()
+        except duckdb.Error:
+            raise InputError(f"{name} is a Parquet file that is cut off or damaged.") from None
 
 
 def as_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
     first = next(chunks, b"")
     whole = chain([first], chunks)
-    is_document = _OBJECTS_OVER_LINES.match(first) or _ARRAY_ON_ONE_LINE.match(first)
+    is_document = _OBJECTS_OVER_LINES.match(first) or _ARRAY_ON_ONE_LINE.match(first) or _BATCH.match(first)
     return _bounded(_one_object_a_line(whole) if is_document else whole)
 
 

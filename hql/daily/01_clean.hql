@@ -15,15 +15,18 @@ FROM (
     ROW FORMAT DELIMITED FIELDS TERMINATED BY '\t' NULL DEFINED AS ''
     USING '${hivevar:python} ${hivevar:bundle} clean_log.py'
     AS (
-      raw_datestr STRING, source STRING, file_name STRING, file_offset BIGINT, time_ms BIGINT, time_local STRING,
-      ip STRING, user_name STRING, cookie_id STRING, host STRING, user_agent STRING, visitor_id STRING,
-      bot_reason STRING, bot_name STRING, bot_class STRING, country STRING, region STRING, city STRING,
-      logs_headers BOOLEAN, method STRING, path STRING, query STRING, status INT, section STRING, kind STRING,
-      goals STRING, bytes_sent BIGINT, referrer STRING, referrer_host STRING, referrer_kind STRING,
-      redacted_referrer STRING, reason STRING, line STRING,
-      page STRING, site_search STRING, events STRING, role STRING, content_type STRING, fetch_dest STRING,
-      redacted_path STRING, redacted_query STRING, network STRING, is_bot_verified BOOLEAN, client_id STRING,
-      response_ms BIGINT
+      raw_datestr STRING, source STRING, file_name STRING, file_offset BIGINT,
+      host STRING, time_ms BIGINT, time_local STRING,
+      method STRING, path STRING, query STRING, redacted_path STRING, redacted_query STRING, status INT,
+      content_type STRING, fetch_dest STRING, kind STRING, role STRING, section STRING, page STRING,
+      site_search STRING, goals STRING, events STRING,
+      ip STRING, user_name STRING, cookie_id STRING, user_agent STRING, visitor_id STRING, client_id STRING,
+      logs_headers BOOLEAN, bot_reason STRING, bot_name STRING, bot_class STRING, is_bot_verified BOOLEAN,
+      network STRING, country STRING, region STRING, city STRING,
+      referrer STRING, redacted_referrer STRING, referrer_host STRING, referrer_kind STRING,
+      bytes_sent BIGINT,
+      response_ms BIGINT,
+      reason STRING, line STRING
     )
     ROW FORMAT DELIMITED FIELDS TERMINATED BY '\t' NULL DEFINED AS ''
   FROM ods_weblog

@@ -1,9 +1,10 @@
 """Ways to write a line and to read it, for the tests in this folder."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
+import clean_log
 from weblog import formats
-from weblog.settings import parse
+from weblog.settings import Settings, Source, parse
 
 START = "192.0.2.1 - - [03/Mar/2024:10:00:00 +0000]"
 REQUEST = '"GET /a HTTP/1.1" 200 10'
@@ -42,3 +43,11 @@ def assert_reads(text, expected, **settings):
     record = read(text, **settings)
     assert isinstance(record, formats.Record), record
     assert {name: getattr(record, name) for name in expected} == expected
+
+
+def cleaned(lines, source=None):
+    """The rows that clean_log.py makes of one file."""
+    rows = [f"2024-03-03\tweb\taccess.log\t{at}\t{line}\n" for at, line in enumerate(lines)]
+    output = clean_log.clean(rows, Settings(sources={"web": source or Source()}), UTC)
+    names = [name for name, _ in clean_log.COLUMNS_OUT]
+    return [dict(zip(names, row.encode().decode()[:-1].split("\t"), strict=True)) for row in output]

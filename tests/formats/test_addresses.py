@@ -83,3 +83,16 @@ def test_a_name_stands_for_its_networks():
 def test_cloudflare_and_private_proxies_are_followed_unless_the_setting_says_no(peer, header, client):
     assert read(f'{peer}{REST} "{header}"').ip == client
     assert read(f'{peer}{REST} "{header}"', trusted_proxies=()).ip == peer
+
+
+@pytest.mark.parametrize(
+    "user", ["198.51.100.9", "(198.51.100.9)", "xff=198.51.100.9", "- xff=198.51.100.9", "[::9] - a"]
+)
+def test_a_user_name_cannot_pass_for_the_header(user):
+    assert read("10.0.0.1" + REST.replace("- -", f"- {user}")).ip == "10.0.0.1"
+
+
+def test_two_unnamed_fields_that_disagree_are_followed_only_by_a_setting():
+    line = f'10.0.0.1{REST} "203.0.113.8" "198.51.100.9"'
+    assert (read(line).ip, read(line, trusted_proxies=("10.0.0.1",)).ip) == ("10.0.0.1", "198.51.100.9")
+    assert read(f'10.0.0.1{REST} "203.0.113.8, 172.71.172.86" "203.0.113.8"').ip == "203.0.113.8"

@@ -6,7 +6,7 @@ import pytest
 
 from formats.lines import COMBINED, REQUEST, START, TEN, assert_reads, outcomes, read
 from weblog import formats
-from weblog.formats import families
+from weblog.formats import fixed
 from weblog.settings import Source
 
 AGENT = "Demo/1 (X11)"
@@ -85,8 +85,9 @@ def test_inside_syslog(name, text):
 
 @each_sample
 def test_no_two_families_take_one_line(name, text):
-    takers = [module.NAMES for module in families.MODULES if module.from_text(text)]
-    assert [name in names for names in takers] == ([] if text.startswith(("#", "{", "time,", "ts=")) else [True])
+    takers = [own.layout.name for own in fixed.patterns(bool, ()) if own.match(text)]
+    assert takers == ([name] if name in fixed.NAMES else [])
+    assert not takers or read(text, format=["combined", "key_value"]) == "unknown_format"
 
 
 def test_a_line_is_read_alike_whatever_came_before():

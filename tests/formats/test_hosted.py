@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from clickcomb.ingest import review
 from formats.lines import COMBINED, TEN, assert_reads, read
 from weblog import formats
-from weblog.formats import review
 from weblog.settings import Source
 
 AGENT = "Mozilla/5.0 (X11) Demo/1"
@@ -63,10 +63,9 @@ def findings(objects, **settings):
 )
 @pytest.mark.parametrize("prefix", ["", f"{TIME} 203.0.113.9  ", f"{TIME} ecs/web/0a1b ", "web-7d9f-x2 nginx "])
 def test_read_without_settings(prefix, logged):
-    lines = [prefix + json.dumps(logged)] * 2
-    assert_reads(lines[0], {**WANTED, "user_agent": AGENT})
-    assert read("\n".join(lines)) == read(lines[0])  # the second takes the short cut
-    assert not review.review(Source(), lines[:1])
+    line = prefix + json.dumps(logged)
+    assert_reads(line, {**WANTED, "user_agent": AGENT})
+    assert not review.review(Source(), [line])
 
 
 def test_akamai_encodes_the_referrer_and_has_no_path_for_the_root():

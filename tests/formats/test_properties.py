@@ -1,25 +1,25 @@
 """What holds for any line, and for any request in any format."""
 
 import json
+import random
 import re
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
-from unittest.mock import patch
+from itertools import product
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import clean_log
-from formats.layouts import random_log
-from formats.lines import COMBINED, read
+from formats.layouts import WRAPPERS, random_log
+from formats.lines import COMBINED, REQUEST, START, cleaned, read
 from formats.test_families import SAMPLES
 from formats.test_format_strings import APACHE, NGINX
 from support import MONTHS
 from weblog import formats, rows
-from weblog.formats import plain
-from weblog.settings import Settings, Source
+from weblog.formats import reading
+from weblog.settings import Source
 
 SOURCES = [
     Source(),
@@ -44,58 +44,70 @@ def damaged(draw, texts):
 @settings(max_examples=60)
 @given(st.lists(damaged(list(SAMPLES.values())) | noise, min_size=10, max_size=20), st.sampled_from(SOURCES))
 def test_any_line_gives_one_row_of_the_right_width(texts, source):
-    lines = [f"2024-03-03\tweb\taccess.log\t0\t{line}\n" for line in "\n".join(texts).split("\n")]
-    output = list(clean_log.clean(lines, Settings(sources={"web": source}), UTC))
+    lines = "\n".join(texts).split("\n")
+    output = cleaned(lines, source)
     assert len(output) == len(lines)
-    for row in output:
-        cells = dict(zip(clean_log.COLUMNS_OUT.split(), row.encode().decode()[:-1].split("\t"), strict=True))
+    for cells in output:
         assert not re.search("[\x00-\x1f]", "".join(cells.values()))
         assert re.fullmatch(r"(\d{3})?,\d{0,18}", f"{cells['status']},{cells['bytes_sent']}", re.ASCII)
         assert bool(cells["reason"]) != bool(cells["time_ms"])
 
 
-@settings(max_examples=500)
-@given(
-    damaged(
-        [COMBINED, f'example.com:80 {COMBINED} "10.0.0.1" 3', SAMPLES["traefik"], COMBINED.replace("192.0.2.", "::")]
-    ),
-    st.sampled_from([(), ("192.0.2.1",)]),
-)
-def test_the_short_cut_agrees_with_the_full_reader(line, trusted):
-    outcome = read(line, trusted_proxies=trusted)
-    in_full = [record for _, record in formats.readable(Source(trusted_proxies=trusted), [line])]
-    assert in_full == ([outcome] if isinstance(outcome, formats.Record) else [])
-
-
-LEARNED = [
-    *(text for text in SAMPLES.values() if text.startswith(("{", "h2 ", "2024"))),
-    *(random_log(seed)[0] for seed in range(40)),
-    f'{COMBINED} host="example.com" xff="203.0.113.8" request_time=0.012 content_type="text/html"',
-    COMBINED.replace("- -", "- ann"),
-]
-
-
-@settings(max_examples=150)
-@given(
-    st.sampled_from(LEARNED).flatmap(lambda text: st.tuples(st.just(text), *[damaged([text])] * 6)),
-    st.sampled_from(SOURCES),
-)
-def test_a_layout_that_was_learned_changes_no_result(texts, source):
-    lines = "\n".join(texts).split("\n")
-    reader, quickly = formats.reader(source), []
+def cuts(reader, lines):
     for line in lines:
-        with suppress(formats.Reject):
-            quickly.append(reader(line))
-    assert quickly == [record for _, record in formats.readable(source, lines)]
+        try:
+            layout, cells = reader.cut(line)
+            yield layout.fields(cells)
+        except formats.Reject as reject:
+            yield reject.reason
 
 
-@settings(max_examples=30)
-@given(st.lists(damaged([COMBINED, f"example.com:80 {COMBINED}", SAMPLES["traefik"]]), min_size=20, max_size=30))
-def test_the_short_cut_writes_the_rows_of_the_full_reader(texts):
-    lines = [f"2024-03-03\tweb\taccess.log\t0\t{line}\n" for line in "\n".join(texts).split("\n")]
-    rows = list(clean_log.clean(lines, Settings(), UTC))
-    with patch.object(plain, "cutter", lambda source: lambda line: None):
-        assert rows == list(clean_log.clean(lines, Settings(), UTC))
+FILES = [
+    *(text.split("\n") for text in SAMPLES.values()),
+    *(path.read_text().splitlines() for path in sorted(Path(__file__).with_name("samples").glob("*.log"))),
+    *map(random_log, range(30)),
+    [f'example.com:80 {COMBINED} "10.0.0.1" 3', f'{COMBINED} xff="203.0.113.8" request_time=0.012 a=', COMBINED],
+    [f'{START} {REQUEST} "{a}" "{b}" "{c}"' for a, b, c in product(["-", "http://a/", "A/1", "::1"], repeat=3)],
+]
+VALUES = ["-", "", "HIT", "a b", "7", "1234", "0.012", "::1", "a.com", "A/1", "http://a/", "k=v", "a,", "[a]", "(a)"]
+
+
+def mutated(rng, line):
+    """With a value of another kind in some place, with damage, or in a wrapper."""
+    if (choice := rng.random()) < 0.1:
+        return rng.choice(WRAPPERS)(line)
+    start, end = rng.choice([found.span() for found in re.finditer(r'(?<=")[^"]+(?=")|[^ \t",|]+|\Z|\A', line)])
+    if choice < 0.6:
+        return line[:start] + rng.choice(VALUES) + line[end:]
+    at = rng.choice([start, end, rng.randint(start, end)])
+    return line[:at] + rng.choice([*SPECIAL, "\r", "#"]) + line[at + rng.randint(0, 1) :]
+
+
+@pytest.mark.parametrize("source", [SOURCES[0], SOURCES[2], SOURCES[-1]])
+def test_compiled_shapes_change_no_result(source, monkeypatch):
+    """Whatever lines came before, as when Hive splits a file elsewhere."""
+    monkeypatch.setattr(reading._Shapes, "is_due", lambda _: rng.random() < 0.15)
+    rng, hits = random.Random(0), 0
+    for file in FILES[:: 1 if source == SOURCES[0] else 8]:
+        lines = [*file, *(mutated(rng, line) if rng.random() < 0.7 else line for line in rng.choices(file[-3:], k=40))]
+        lines = [*lines, *rng.sample(lines, len(lines))]
+        reading._shapes.cache_clear()
+        reader = formats.Reader(source)
+        for line, quick, slow in zip(
+            lines, cuts(reader, lines), cuts(formats.Reader(source, explains=True), lines), strict=True
+        ):
+            assert quick == slow, line
+            hits += bool(reader._match(line))
+    assert hits > 20
+
+
+def test_every_sample_is_compiled():
+    for file in FILES[: len(SAMPLES) + len(list(Path(__file__).with_name("samples").glob("*.log")))]:
+        reading._shapes.cache_clear()
+        reader = formats.Reader(Source())
+        *_, last = cuts(reader, [*file, *file[-1:] * 30])
+        reader.wrapped = None  # which only the guessing sets
+        assert isinstance(last, str) or (list(cuts(reader, file[-1:])), reader.wrapped) == ([last], None), file[-1]
 
 
 def escaped(text):

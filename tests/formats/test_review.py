@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
+from clickcomb.ingest import review
 from formats.layouts import AGENTS, REQUESTS, random_log
 from formats.lines import COMBINED, REQUEST, START
 from weblog import formats
-from weblog.formats import review
 from weblog.settings import Source
 
 
@@ -46,7 +46,7 @@ def problems(line, **settings):
         (f'{START} "GET /a HTTP/1.1" 12 200 10 "-" "Demo/1"', "status is no HTTP status, such as 12"),
         ('{"ts":1709460000,"url":"/a","status":200,"host":"2024-03-03T10:00:00Z"}', "host is a time"),
         ('{"ts":1709460000,"url":"/a","status":200,"agent":"https://example.org/"}', "user_agent is a URL"),
-        (COMBINED.replace("- -", "- example.org"), "user_name is the site's host"),
+        (COMBINED.replace("- -", "- example.de").replace(".org", ".de"), "user_name is the site's host"),
         ('{"ts":0.004,"url":"/a","status":200}', "time is a small number, which would be in 1970"),
         ('{"ts":1709460000,"url":"/a","status":200,"who":"::1"}', "no addresses were read, but the lines have them"),
     ],

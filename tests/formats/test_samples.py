@@ -5,12 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from clickcomb.ingest import review
 from formats.layouts import AGENTS
+from formats.lines import COMBINED, outcomes, read
 from support import Site
+from weblog.settings import Source
 
 SAMPLES = Path(__file__).with_name("samples")
 NEED_A_SETTING = {"compose-two-services": 3, "csv-export": 2}  # with the exit code that says so
-WITHOUT_AGENT = {"haproxy-clf", "haproxy-httplog", "heroku-router", "uwsgi"}
+ONLY_INSPECTED = ["gunicorn-logger-prefix", "ovh-cdn", "rails-production", "xff-in-brackets"]
+WITHOUT_AGENT = {"haproxy-clf", "haproxy-httplog", "heroku-router", "uwsgi", "gin", "squid-native"}
 WITHOUT_REFERRER = {*WITHOUT_AGENT, "envoy-default"}
 SENT = [
     ("12:00:00", "192.0.2.10", "/pricing", "utm_source=news&utm_medium=email", 200, "page", "https://www.google.com/"),
@@ -18,7 +22,7 @@ SENT = [
     ("12:00:50", "198.51.100.7", "/missing", None, 404, "error", None),
 ]
 COLUMNS = "SUBSTR(time_local, 12), ip, path, query, status, kind, referrer, user_agent, user_name, bot_reason"
-NAMES = sorted(path.stem for path in SAMPLES.iterdir() if path.stem not in NEED_A_SETTING)
+LOGS = sorted(path for path in SAMPLES.iterdir() if path.stem not in {*NEED_A_SETTING, *ONLY_INSPECTED})
 
 
 def expected(name):
@@ -28,9 +32,9 @@ def expected(name):
 
 def test_every_sample_is_read_right(engine, tmp_path):
     site = Site(tmp_path, engine)
-    site.run("load", *(SAMPLES / f"{name}.log" for name in NAMES))
+    site.run("load", *LOGS)
     rows = site.values(f"SELECT {COLUMNS} FROM dwd_request")
-    assert sorted(rows, key=str) == sorted((row for name in NAMES for row in expected(name)), key=str)
+    assert sorted(rows, key=str) == sorted((row for log in LOGS for row in expected(log.stem)), key=str)
     assert site.values("SELECT DISTINCT host FROM dwd_request WHERE host IS NOT NULL") == [("example.com",)]
     assert set(site.values("SELECT reason FROM dwd_reject")) == {("header",), ("error_log",)}
 
@@ -42,6 +46,38 @@ def test_the_setting_that_is_printed_works(site, name):
     setting = re.search(r"^\[sources\.web\]\n.*", said, re.MULTILINE)[0]
     site.run("--config", site.write("settings.toml", setting), "load", log)
     assert site.values(f"SELECT {COLUMNS} FROM dwd_request ORDER BY time_ms") == expected(name)
+
+
+@pytest.mark.parametrize("name", ["gunicorn-logger-prefix", "ovh-cdn"])
+def test_a_setting_that_is_offered_loses_nothing(name):
+    lines = (SAMPLES / f"{name}.log").read_text().splitlines()
+    records = outcomes(lines, format=review.propose(Source(), lines).format)
+    assert [
+        (r.ip, r.url.partition("?")[0], int(r.status), r.referrer or None, r.user_agent, r.bytes_sent) for r in records
+    ] == [(ip, path, status, referrer, AGENTS[0], "2048") for _, ip, path, _, status, _, referrer in SENT]
+
+
+def test_none_is_offered_where_the_status_is_on_another_line():
+    assert review.propose(Source(), (SAMPLES / "rails-production.log").read_text().splitlines()) is None
+
+
+def test_the_client_in_brackets_behind_a_trusted_proxy():
+    lines = (SAMPLES / "xff-in-brackets.log").read_text().splitlines()
+    assert [record.ip for record in outcomes(lines, trusted_proxies=("203.0.113.5",))] == [sent[1] for sent in SENT]
+    assert {record.ip for record in outcomes(lines)} == {"203.0.113.5"}
+
+
+def test_a_parquet_file_that_is_cut_off_is_refused_as_one(site):
+    (cut := site.folder / "a.parquet").write_bytes((SAMPLES / "cloudfront.parquet").read_bytes()[:-20])
+    assert "is a Parquet file that is cut off" in site.run("inspect", cut, code=2).stderr
+
+
+def test_a_mapping_that_reads_nothing_is_an_error(site):
+    log = site.write("a.log", f"{COMBINED}\n" * 30 + f"{COMBINED} uid=u1 rt=0.010\n")
+    wrong, right = (site.write(f"{key}.toml", f'sources.web.fields.cookie_id = "{key}"') for key in ("sid", "uid"))
+    assert "fields.cookie_id is 'sid', but no line has" in site.run("--config", wrong, "inspect", log, code=2).stderr
+    site.run("--config", right, "inspect", log)
+    assert read(f"{COMBINED} uid=u1", fields={"cookie_id": "uid"}).cookie_id == "u1"
 
 
 def test_inspect_shows_a_line_beside_its_misreading(site):

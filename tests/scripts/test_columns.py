@@ -10,7 +10,6 @@ from weblog import request
 
 # Where the stage's name for a column differs from the script's.
 RENAMED = {
-    "clean_log": {"datestr": "raw_datestr", "INPUT__FILE__NAME": "file", "BLOCK__OFFSET__INSIDE__FILE": "file_offset"},
     "link_visitors": {},
     "find_visits": {"bot_reason": "client_bot_reason", "owner_id": "visitor_id"},
     "describe_visits": {"goals": "page_goals", "arrival_referrer": "referrer", "arrival_query": "query"},

@@ -3,25 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
-Key = TypeVar("Key")
-Value = TypeVar("Value", str, tuple[str, str])
-_BUDGET_BYTES = 48 << 20
-_BYTES_AN_ENTRY = 250
+Value = TypeVar("Value")
+_BUDGET_BYTES = 160 << 20
+_BYTES_AN_ENTRY = 300
 
 
-class Memo(dict[Key, Value]):
-    """memo[key] is compute(key). A hit costs one dict look-up, and memory is bounded however long the texts are."""
+class Budget:
+    """The memory that some memos share. When it is spent, they all begin again."""
 
-    def __init__(self, compute: Callable[[Key], Value]) -> None:
-        self._compute: Callable[[Key], Value] = compute
-        self._bytes = 0
+    def __init__(self) -> None:
+        self.left = _BUDGET_BYTES
+        self.memos: list[dict[Any, Any]] = []
 
-    def __missing__(self, key: Key) -> Value:
-        if self._bytes > _BUDGET_BYTES:
-            self.clear()
-            self._bytes = 0
-        self[key] = value = self._compute(key)
-        self._bytes += _BYTES_AN_ENTRY + 2 * len(value if isinstance(value, str) else value[0])  # and the key
+    def renew(self) -> None:
+        for memo in self.memos:
+            memo.clear()
+        self.left, self.memos = _BUDGET_BYTES, []
+
+
+class Memo(dict[Any, Value]):
+    """memo[key] is compute(key). A hit costs one dict look-up. A key is a text, or texts in a tuple."""
+
+    def __init__(self, compute: Callable[[Any], Value], budget: Budget) -> None:
+        self._compute: Callable[[Any], Value] = compute
+        self._budget = budget
+
+    def __missing__(self, key: Any) -> Value:
+        value, budget = self._compute(key), self._budget
+        if budget.left < 0:
+            budget.renew()
+        if not self:
+            budget.memos.append(self)
+        self[key] = value
+        budget.left -= _BYTES_AN_ENTRY + 2 * len(key if isinstance(key, str) else "".join(key))  # and the value
         return value

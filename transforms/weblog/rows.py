@@ -11,7 +11,12 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Annotated, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, cast, get_type_hints
+
+if TYPE_CHECKING:
+    from typing_extensions import ParamSpec
+
+    Columns = ParamSpec("Columns")
 
 # A script declares its columns as NamedTuples with these types. In a row, all of them are text.
 STRING = Annotated[str, "STRING"]
@@ -30,8 +35,15 @@ class RowError(ValueError):
 
 def columns(*groups: type) -> list[tuple[str, str]]:
     """The names and Hive types that these NamedTuples declare. A test holds the stage's AS (...) to them."""
-    hints = [item for group in groups for item in get_type_hints(group, include_extras=True).items()]
+    types = {**globals(), "rows": sys.modules[__name__]}  # a script in the bundle has no module to look them up in
+    hints = [item for group in groups for item in get_type_hints(group, types, include_extras=True).items()]
     return [(name, hint.__metadata__[0]) for name, hint in hints]
+
+
+def writer(group: Callable[Columns, tuple[str, ...]]) -> Callable[Columns, str]:
+    """Takes a group's columns by name, and joins them in their order. It is much quicker than making the tuple."""
+    names = ", ".join(cast(Any, group)._fields)
+    return cast("Callable[Columns, str]", eval(f"lambda *, {names}: join(({names},))", {"join": "\t".join}))
 
 
 def visible(text: str) -> str:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
+from ..source import Source
 from .networks import NETWORKS
 
 UNIX_SOCKET = "unix:"  # nginx's address for a peer on a Unix socket
@@ -23,11 +24,10 @@ def canonical(text: str) -> str:
 
 
 def host_name(text: str) -> str:
-    return without_port(text).lower()
+    return _without_port(text).lower()
 
 
-def without_port(text: str) -> str:
-    """For a field that is known to end in a port, which an IPv6 address without brackets does not show."""
+def _without_port(text: str) -> str:
     return _PORT.sub("", text)
 
 
@@ -38,7 +38,7 @@ def parse(text: str) -> IPv4Address | IPv6Address | None:
 
 @lru_cache(maxsize=1 << 16)
 def _parse(text: str) -> IPv4Address | IPv6Address | None:
-    for candidate in (text, without_port(text)):
+    for candidate in (text, _without_port(text)):
         try:
             address = ip_address(candidate.strip("[]").partition("%")[0])
         except ValueError:
@@ -69,6 +69,7 @@ class Proxies:
     """The peers whose word on the client is taken: a source's `trusted_proxies`."""
 
     def __init__(self, trusted: tuple[str, ...]) -> None:
+        self.is_default = trusted == Source.trusted_proxies
         self._listed = Ranges(entry for entry in trusted if entry.lower() not in NETWORKS)
         self._named = [_NAMED[entry.lower()] for entry in trusted if entry.lower() in NETWORKS]
 
@@ -77,6 +78,8 @@ class Proxies:
 
         Whoever connects to Cloudflare is a client even at one of its own addresses, as anyone's Worker is.
         """
+        if not forwarded_for and "," not in peer:
+            return canonical(peer.strip())
         if "," in peer:  # the header was logged in place of the peer, so its last entry is the nearest hop known
             forwarded_for, _, peer = peer.rpartition(",")
         hops, named = forwarded_for.replace(",", " ").split(), self._named
@@ -87,6 +90,9 @@ class Proxies:
             named = [] if client in _NAMED["cloudflare"] else named
             client = hops.pop()
         return canonical(client)
+
+
+proxies = cache(Proxies)
 
 
 def network_name(address: str) -> str | None:

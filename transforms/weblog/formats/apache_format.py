@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 
 from . import escapes, template
-from .fields import Parser
+from .layouts import Choices, Pattern
 from .template import FormatError, Variable
 
 DIRECTIVE = re.compile(r"%[<>!,0-9]*(?:\{([^}]*)\})?[<>]?(\^[A-Za-z]{2}|U%q|[A-Za-z%])")
@@ -45,12 +44,12 @@ _STRFTIME_PARTS = {
 }
 
 
-def parser(text: str, keys: Mapping[str, str]) -> Parser:
+def pattern(text: str, choices: Choices) -> Pattern:
     text = re.sub(r"\\\r?\n", "", text)
     if quoted := _IN_CONFIGURATION.fullmatch(text):
         text = quoted[1]
     pieces = template.split(DIRECTIVE, escapes.unescape(text), _directive)
-    return template.parser("Apache LogFormat", pieces, keys, escapes.unescape)
+    return template.pattern("Apache LogFormat", pieces, choices, escapes.unescape)
 
 
 def _directive(match: re.Match[str]) -> list[str | Variable]:

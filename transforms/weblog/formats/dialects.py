@@ -31,7 +31,7 @@ def _decode_iis(fields: Fields) -> Fields:
 
 def decode_cloudfront(fields: Fields) -> Fields:
     """CloudFront percent-encodes values, what the client had encoded included, and in older logs does so twice."""
-    fields = {name: _ENCODED_TWICE.sub("%", value) for name, value in fields.items()}
+    fields = {name: _ENCODED_TWICE.sub("%", value) if "%" in value else value for name, value in fields.items()}
     for name in fields.keys() & _WITH_BLANKS:
         fields[name] = unquote(fields[name], errors="surrogateescape")
     return fields
@@ -47,7 +47,7 @@ def _decode_akamai(fields: Fields) -> Fields:
     return fields
 
 
-def _decode_userid(fields: Fields) -> Fields:
+def decode_userid(fields: Fields) -> Fields:
     """nginx's userid module logs name=value."""
     return {**fields, "cookie_id": fields["cookie_id"].rpartition("=")[2]} if "cookie_id" in fields else fields
 
@@ -66,7 +66,7 @@ def _decode_event(fields: Fields) -> Fields:
 class Dialect(NamedTuple):
     signs: str  # any of these keys shows it
     keys: Mapping[str, str] = {}  # they go before the table's
-    decode: Callable[[Fields], Fields] = dict
+    decode: Callable[[Fields], Fields] | None = None
     headers: str | None = None  # a key that begins so shows that all the headers which were sent are listed
     is_complete: bool = False  # its other keys are not looked up
 
@@ -128,6 +128,15 @@ DIALECTS = {
     "fastly": Dialect("fastly_server fastly_is_edge"),
     "akamai": Dialect("reqTimeSec cliIP", {"time": "reqTimeSec", "content_type": "rspContentType"}, _decode_akamai),
     "azure_app_service": Dialect("CsUriStem properties.CsUriStem", decode=_decode_iis),
+    "azure_front_door": Dialect(  # its client is whatever X-Forwarded-For says
+        "properties.socketIp properties.socketIP",
+        {
+            "ip": "properties.socketIp properties.socketIP",
+            "forwarded_for": "properties.clientIp properties.clientIP",
+            "host": "properties.hostName",
+            "response_s": "properties.timeTaken",
+        },
+    ),
     "vercel": Dialect(  # the keys outside `proxy` describe the deployment and the function that answered
         "proxy.path",
         {
@@ -147,14 +156,21 @@ DIALECTS = {
     "envoy": Dialect("response_flags", {"response_ms": "duration"}),
     "logstash": Dialect("httpversion", decode=_decode_grok),
     "heroku": Dialect("dyno"),
-    "cloudfront": Dialect("x-edge-location x-host-header x-edge-request-id", {"url": "cs-uri"}, decode_cloudfront),
-    "w3c": Dialect("", {"url": "cs-uri"}, _decode_iis),
+    "cloudfront": Dialect(
+        "x-edge-location x-host-header x-edge-request-id x_edge_location x_host_header x_edge_request_id",
+        {"url": "cs-uri"},
+        decode_cloudfront,
+    ),
+    "w3c": Dialect(
+        "", {"url": "cs-uri", "date": "date date-utc date-local", "time": "time time-utc time-local"}, _decode_iis
+    ),
     "nginx_json": Dialect("remote_addr request_uri request_method time_local time_iso8601 body_bytes_sent"),
 }
 # These keys are common enough that it takes a second one to show the dialect.
 _CONFIRMED_BY = {
     "caddy": ("ts", "request.remote_ip"),
     "traefik_json": ("DownstreamStatus", "ClientHost", "ClientAddr", "StartUTC"),
+    "azure_front_door": ("properties.httpStatusCode",),  # its firewall's log names the request too
     "vercel": ("deploymentId", "projectId", "proxy.region", "proxy.vercelCache"),
 }
 JSON, CSV, KEY_VALUE = "json_log", "csv", "key_value"
@@ -167,27 +183,29 @@ def of(keys: tuple[str, ...], otherwise: str) -> str:
         is_confirmed = name not in _CONFIRMED_BY or any(key in keys for key in _CONFIRMED_BY[name])
         if is_shown and is_confirmed and (name != "nginx_json" or otherwise == JSON):
             return name
-    if "cs-uri-stem" in keys:  # the W3C's names outside a W3C file
+    if "cs-uri-stem" in keys or "cs_uri_stem" in keys:  # the W3C's names outside a W3C file
         return {JSON: "cloudfront", CSV: "w3c"}.get(otherwise, otherwise)
     return otherwise
 
 
 @lru_cache(maxsize=1 << 8)
-def layout(keys: tuple[str, ...], kind: str, choices: Choices = ()) -> Layout:
+def layout(
+    keys: tuple[str, ...], kind: str, choices: Choices = (), unescape: Callable[[str], str] | None = None
+) -> Layout:
     """`kind` is the format's name unless the keys show a dialect."""
     name = of(keys, kind)
     dialect = DIALECTS.get(name, Dialect(""))
-    columns = {} if dialect.is_complete else dict(layouts.by_names(keys).columns)
+    columns = {} if dialect.is_complete else dict(layouts.by_names(keys))
     for column, listed in dialect.keys.items():
         if own := tuple(key for key in listed.split() if key in keys):
-            columns[column] = own
+            columns[column] = own[:1] if column in ("time", "date", "ip") else own  # these are never left empty
     if name == "nginx_json" and (cookies := [key for key in keys if key.startswith("cookie_")]):
         columns.setdefault("cookie_id", (cookies[0],))
     lists_headers = dialect.headers is not None and any(key.startswith(dialect.headers) for key in keys)
-    unsent = [(column, "") for column in ("referrer", "user_agent") if lists_headers and (column, "") not in choices]
+    unsent = tuple(column for column in ("referrer", "user_agent") if lists_headers and (column, "") not in choices)
     is_userid = columns.get("cookie_id", ("",))[0].startswith("uid_") and "cookie_id" not in dict(choices)
-    decode = _decode_userid if is_userid else dialect.decode
-    return Layout(layouts.with_choices(tuple(columns.items()), keys, choices), (("format", name), *unsent), decode)
+    decode = decode_userid if is_userid else dialect.decode
+    return Layout(name, keys, layouts.with_choices(columns, keys, choices), unescape, decode, unsent)
 
 
 @lru_cache(maxsize=1 << 8)
@@ -199,7 +217,7 @@ def of_json(keys: tuple[str, ...], choices: Choices = (), takes_events: bool = F
     is_request = name != JSON or (found.has("status") and found.has("method", "request"))
     if takes_events and not is_request:
         chosen = {**{column: column for column in COLUMNS}, **dict(choices)}
-        columns = tuple((column, (key,)) for column, key in chosen.items() if key in keys)
-        return Layout(columns, (("format", EVENTS),), _decode_event)
+        columns = {column: (key,) for column, key in chosen.items() if key in keys}
+        return Layout(EVENTS, keys, columns, decode=_decode_event)
     is_request = is_request or found.has("status") or (found.has("method", "request") and found.has("ip"))
     return found if is_request and found.has(*TARGETS) else None

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import re
 
-# A field in quotes, with its content as a group. Some servers escape nothing, so only a quote before a blank or at
-# the end of the line closes it. No character can match in two ways, which keeps matching linear.
-QUOTED = r'"([^"\\]*(?:(?:\\.|"(?! |\Z))[^"\\]*)*)"(?= |\Z)'
 ESCAPE = re.compile(r'(?:\\x[0-9A-Fa-f]{2})+|\\u00[01][0-9A-Fa-f]|\\["\\bfnrtv]')
 _LETTERS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", '"': '"', "\\": "\\"}
 

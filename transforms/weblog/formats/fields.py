@@ -1,23 +1,21 @@
 """The fields that a format finds in a line, and the Record that they make.
 
 Fields are text as the server logged it, unescaped. A key is absent where the format has no such field, and "-" or ""
-where the request had no such value. The keys are COLUMNS, `format` for the format's name, and `service` for the
-service that a wrapper names.
+where the request had no such value. The keys are those of READ, and `format` for the format's name.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from datetime import tzinfo
 from functools import lru_cache
-from typing import Optional
 
 from ..rows import visible
 from . import addresses, shapes, times
 from .record import Record, Reject
 
 Fields = dict[str, str]
-Parser = Callable[[str], Optional[Fields]]  # None for a line of another format
 
 # `request` is a whole request line, and stands in for method and url. `path` and `query` stand in for url.
 COLUMNS = (
@@ -36,14 +34,18 @@ TIMERS = {
 _MS_PER_UNIT = {"s": 1000, "ms": 1, "us": 1e-3, "µs": 1e-3, "ns": 1e-6}
 _DURATION = re.compile(r"([0-9]{1,15}(\.[0-9]{1,20})?(?:[eE]-[0-9]{1,2})?) ?(ms|[uµn]?s)?")
 TARGETS = frozenset({"url", "path", "request"})
-# The fields that the functions `who`, `target` and `kind` read.
-WHO = ("ip", "forwarded_for", "user_name", "cookie_id")
-TARGET = (*TARGETS, "query", "method", "host", "status", "sender")
+# The fields that each function below reads.
+TIME = ("time", "date", *times.PARTS)
+WHO = ("ip", "forwarded_for", "other_forwarded_for", "user_name", "cookie_id", "user_agent", "referrer_slot")
+TARGET = ("url", "path", "request", "query", "method", "host", "status", "sender")
 KIND = ("content_type", "fetch_dest", "fetch_purpose")
+READ = {*TIME, *WHO, *TARGET, *KIND, *TIMERS, "referrer", "bytes_sent"}
+LOGGED = "$"  # before the name of any other field that is logged
 AUTO = "auto"
-COMMON = ("common", "combined", "traefik", "ingress_nginx", "litespeed")  # one family's formats
 EVENTS = "json"  # the format of click events
 NO_STATUS = "000"  # as nginx and CloudFront write it when no response was sent
+_BESIDE_THE_REQUEST = frozenset({"url", "query", "method", "sender"})
+_USUAL_REQUEST = re.compile(r"([A-Z]+) (/[!-~]*) HTTP/[0-9.]+").fullmatch
 _METHOD = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _ABSOLUTE_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://([^/?#]*)(.*)", re.DOTALL)
 # Cloudflare logs what it asks on a client's behalf too: by its source, by a flag, or with the id of its parent.
@@ -51,60 +53,73 @@ _IS_SUBREQUEST = re.compile(r"edgeWorker.*|earlyHintsCache|imageResizing|purge|[
 _STATUS = re.compile(r"[0-9]{1,3}")
 
 
-def picker(**keys: str) -> Callable[[Mapping[str, str]], Fields]:
-    """Makes fields of named values. Each column lists its names, and takes the first that holds something."""
-    pairs = [(name, column) for column, names in keys.items() for name in names.split()]
-
-    def pick(values: Mapping[str, str]) -> Fields:
-        fields: Fields = {}
-        for name, column in pairs:
-            if name in values and fields.get(column, "") in ("", "-"):
-                fields[column] = values[name]
-        return fields
-
-    return pick
-
-
-def chosen(values: Mapping[str, str], keys: Mapping[str, str]) -> Fields:
-    """The fields that a source's `fields` setting names."""
-    return {column: values[key] for column, key in keys.items() if key in values}
-
-
-def to_record(fields: Fields, proxies: addresses.Proxies) -> Record:
+def to_record(fields: Fields, proxies: addresses.Proxies, zone: tzinfo | None = None) -> Record:
+    at, (host, method, url, status) = time_ms(fields, zone), target(fields)
     return Record(
-        time_ms(fields),
-        *who(fields, proxies),
-        *target(fields),
-        size(fields),
-        referrer(fields),
-        agent(fields),
-        *logs_headers(fields),
-        response_ms(fields),
-        *kind(fields),
+        time_ms=at,
+        ip=client(fields, proxies),
+        host=host,
+        method=method,
+        url=url,
+        status=status,
+        bytes_sent=size(fields),
+        logs_agent="user_agent" in fields,
+        logs_referrer=logs_referrer(fields),
+        response_ms=response_ms(fields),
+        **{column: text(fields, column) for column in ("user_name", "cookie_id", "referrer", "user_agent")},
+        **dict(zip(KIND, kind(fields))),
     )
 
 
 def value(fields: Mapping[str, str], column: str) -> str:
-    text = fields.get(column, "")
-    return "" if text == "-" else text
+    logged = fields.get(column, "")
+    return "" if logged == "-" else logged
 
 
-def time_ms(fields: Fields) -> int:
-    return times.epoch_ms(fields.get("time", ""))
+def text(fields: Fields, column: str) -> str:
+    """The value as a row can hold it."""
+    logged = fields.get(column, "")
+    return "" if logged == "-" else logged if logged.isprintable() else visible(logged)
 
 
-def who(fields: Fields, proxies: addresses.Proxies) -> tuple[str, str, str]:
-    client = proxies.client(value(fields, "ip"), value(fields, "forwarded_for"))
-    return visible(client), visible(value(fields, "user_name")), visible(value(fields, "cookie_id"))
+def kind(fields: Fields) -> tuple[str, str, str]:
+    """The content type without its parameters, Sec-Fetch-Dest and Sec-Purpose, in lower case."""
+    if fields.keys().isdisjoint(KIND):
+        return "", "", ""
+    return _keywords(fields.get("content_type", ""), fields.get("fetch_dest", ""), fields.get("fetch_purpose", ""))
+
+
+@lru_cache(maxsize=1 << 8)
+def _keywords(content_type: str, dest: str, purpose: str) -> tuple[str, str, str]:
+    logged = content_type.partition(";")[0], dest, purpose
+    content_type, dest, purpose = ("" if own == "-" else visible(own.strip().lower()) for own in logged)
+    return content_type, dest, purpose
+
+
+def time_ms(fields: Fields, zone: tzinfo | None = None) -> int:
+    """`zone` is that of a time without an offset, if not UTC."""
+    ms = times.epoch_ms(fields.get("time", ""))
+    return times.from_local(ms, zone) if zone and times.lacks_offset(fields["time"]) else ms
+
+
+def client(fields: Fields, proxies: addresses.Proxies) -> str:
+    """Of two fields without names that each look like X-Forwarded-For, a client may have written either."""
+    peer, other = value(fields, "ip"), fields.get("other_forwarded_for")
+    found = proxies.client(peer, value(fields, "forwarded_for"))
+    if other and proxies.is_default and proxies.client(peer, other) != found:
+        found = proxies.client(peer, "")
+    return visible(found)
 
 
 def target(fields: Fields) -> tuple[str, str, str, str]:
     """Host, method, URL and status."""
+    if _BESIDE_THE_REQUEST.isdisjoint(fields) and (usual := _USUAL_REQUEST(fields.get("request", ""))):
+        return _host_name(fields.get("host", "")), usual[1], usual[2], _status(fields.get("status", ""))
     if TARGETS.isdisjoint(fields):
         raise Reject("no_url")
     if "sender" in fields and _IS_SUBREQUEST(fields["sender"]):
         raise Reject("subrequest")
-    get = {column: text for column, text in fields.items() if text != "-"}.get if "-" in fields.values() else fields.get
+    get = {column: own for column, own in fields.items() if own != "-"}.get if "-" in fields.values() else fields.get
     method, url = _split_request(get("request", ""))
     url = get("url") or url or get("path", "")
     query = get("query", "").removeprefix("?").strip(" ")
@@ -118,47 +133,30 @@ def target(fields: Fields) -> tuple[str, str, str, str]:
             method, url = _split_request(url)
         elif "request" not in fields and "/" in url and shapes.is_domain(site := url.partition("/")[0]):
             host, url = site, url.removeprefix(site)  # $host$request_uri
-    return host_name(host), visible(get("method") or method), visible(url), _status(fields.get("status", ""))
+    return _host_name(host), visible(get("method") or method), visible(url), _status(fields.get("status", ""))
 
 
 @lru_cache(maxsize=1 << 6)
-def host_name(text: str) -> str:
-    return visible(addresses.host_name(text))
+def _host_name(logged: str) -> str:
+    return "" if logged == "-" else visible(addresses.host_name(logged))
 
 
 def size(fields: Fields) -> str:
-    text = fields.get("bytes_sent", "")
-    return text if shapes.is_size(text) else ""
+    logged = fields.get("bytes_sent", "")
+    return logged if shapes.is_size(logged) else ""
 
 
-def referrer(fields: Fields) -> str:
-    return visible(value(fields, "referrer"))
-
-
-def agent(fields: Fields) -> str:
-    return visible(value(fields, "user_agent"))
-
-
-def logs_headers(fields: Fields) -> tuple[bool, bool]:
-    return "user_agent" in fields, "referrer" in fields and fields["format"] != EVENTS
-
-
-def kind(fields: Fields) -> tuple[str, str, str]:
-    content_type, dest, purpose = [value(fields, column) for column in KIND]
-    return _keyword(content_type.partition(";")[0]), _keyword(dest), _keyword(purpose)
+def logs_referrer(fields: Fields) -> bool:
+    return "referrer" in fields and fields["format"] != EVENTS
 
 
 def response_ms(fields: Fields) -> str:
-    for column, units in TIMERS.items():
-        parts = _DURATION.fullmatch(fields[column]) if column in fields else None
-        if parts and (unit := parts[3] or units[bool(parts[2])]):
+    for column in filter(fields.__contains__, TIMERS):
+        parts = _DURATION.fullmatch(fields[column])
+        if parts and (unit := parts[3] or TIMERS[column][bool(parts[2])]):
             milliseconds = round(float(parts[1]) * _MS_PER_UNIT[unit])
             return str(milliseconds) if milliseconds < 2**31 else ""  # over 24 days, it is some other number
     return ""
-
-
-def _keyword(text: str) -> str:
-    return text and visible(text.strip().lower())
 
 
 def _split_request(request: str) -> tuple[str, str]:
@@ -172,9 +170,9 @@ def _split_request(request: str) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=1 << 6)
-def _status(text: str) -> str:
-    if text == "-":
+def _status(logged: str) -> str:
+    if logged == "-":
         return NO_STATUS
-    if text and not _STATUS.fullmatch(text):
+    if logged and not _STATUS.fullmatch(logged):
         raise Reject("bad_status")
-    return text and text.zfill(3)
+    return logged and logged.zfill(3)

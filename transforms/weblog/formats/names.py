@@ -15,7 +15,7 @@ _NAMES = {
     "time": """msec timeiso8601 timelocal timestampms edgestarttimestamp starttime startedat requesttimestamp
         requestdatetime timestamp datetime ts time isotime eventtime receivedat timegenerated createdat logtime
         timeutc utctime unixtime epoch dt requesttime timestart date""",
-    "date": "date day logdate",
+    "date": "date day logdate datelocal dateutc",
     "ip": """remoteaddr clientip cip remoteip remoteaddress clientaddr clientaddress clientipaddress remoteipaddress
         sourceip srcip cliip sourceaddress visitorip userip callerip ip ipaddress ipaddr realipremoteaddr
         downstreamremoteaddress peeraddress peerip clienthost remotehost client remote addr address""",
@@ -73,6 +73,9 @@ _TIMING = {"request_time", "time_taken", "duration", *_UNITS}
 _OF_THE_RESPONSE = {"status", "bytes_sent", "content_type"}
 _HEADERS = {"forwarded_for", "host", "referrer", "user_agent", "fetch_dest", "fetch_purpose"}
 _WORD = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+|\.")
+_WHERE_KEPT = re.compile(
+    f"(?:{'|'.join(sorted(_REQUEST_SIDE | _RESPONSE_SIDE | _NEUTRAL))}|cookies?|env|note|properties){{0,4}}"
+)
 _LONGEST = 200
 
 
@@ -84,6 +87,20 @@ def columns(keys: Iterable[str]) -> dict[str, list[str]]:
     for _, column, key in sorted(ranked):
         found.setdefault(column, []).append(key)
     return found
+
+
+def spellings(name: str, keys: Iterable[str]) -> tuple[str, ...]:
+    """The keys that stand for a logged field of this name, the likeliest first."""
+    wanted, found = _letters(name), []
+    for key in keys:
+        front = _letters(key).removesuffix(wanted)
+        if front != _letters(key) and _WHERE_KEPT.fullmatch(front) and not key.startswith(" "):
+            found.append((len(front), key != name, key))
+    return tuple(key for *_, key in sorted(found))
+
+
+def _letters(name: str) -> str:
+    return "".join(_WORD.findall(name[:_LONGEST])).replace(".", "").lower()
 
 
 @lru_cache(maxsize=1 << 12)

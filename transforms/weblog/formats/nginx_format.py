@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 
 from . import escapes, template
-from .fields import Parser
+from .layouts import Choices, Pattern
 
 VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
 _DIRECTIVE = re.compile(r"(?:log_format\s+\S+\s+)?(?:escape=(\w+)\s+)?")
@@ -14,11 +13,11 @@ _STRING_OR_COMMENT = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|#.*|
 _WHOLE_URL = re.compile(r"\$(?:document_)?uri\$is_args\$(?:args|query_string)\b")
 
 
-def parser(text: str, keys: Mapping[str, str]) -> Parser:
+def pattern(text: str, choices: Choices) -> Pattern:
     directive = _DIRECTIVE.match(text)
     assert directive  # all of it is optional
     if directive[0] or text.startswith("'"):
         text = "".join("".join(parts) for parts in _STRING_OR_COMMENT.findall(text, directive.end()))
     text = _WHOLE_URL.sub("${request_uri}", escapes.unescape(text.replace("\\'", "'")))
     pieces = template.split(VARIABLE, text, lambda match: [template.Variable((match[1] or match[2]).lower())])
-    return template.parser("nginx log_format", pieces, keys, str if directive[1] == "none" else escapes.unescape)
+    return template.pattern("nginx log_format", pieces, choices, None if directive[1] == "none" else escapes.unescape)

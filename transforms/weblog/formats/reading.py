@@ -1,57 +1,196 @@
-"""A source's lines to records."""
+"""The reader: from the lines of a file to their layouts and cells, and from those to records."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from datetime import tzinfo
-from functools import cache
-from itertools import filterfalse
+from datetime import timezone, tzinfo
+from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from ..settings import SettingsError, Source, require_each
-from . import plain, recognition, tables, times, wrappers
-from .addresses import Proxies
+from . import addresses, messages, recognition, tables, wrappers
 from .fields import AUTO, COLUMNS, Fields, to_record
+from .layouts import Cells, Choices, Compiled, Format, Layout, Match, Pattern
 from .networks import NETWORKS
 from .record import Record, Reject
-from .shortcuts import Shortcuts
-from .splitting import Splitter
 from .template import FormatError
+from .wrappers import Wrapped
 
-_proxies = cache(Proxies)
+LONGEST_LINE_BYTES = 1 << 20
+_LONGEST_COMPILED = 1 << 14
+_MOST_COMPILED = 16
+_MOST_STREAMS = 64
 
 
-def readers(source: Source, zone: tzinfo) -> tuple[Callable[[str], Record | None], Callable[[str], Record]]:
-    """For one file: the short cuts, and the full reader for a line that takes none of them."""
-    splitter, proxies = Splitter(source), _proxies(source.trusted_proxies)
-    shortcuts = Shortcuts(source, proxies)
-    quickly = shortcuts.read
+class _Shapes:
+    """The shapes of line that have been compiled, the last used first. They change the speed, never a result."""
 
-    def in_full(line: str) -> Record:
-        wrapped = splitter.unwrap(line)
-        text = wrapped.texts[0]
-        if text != line and (record := quickly(text)):
-            return record
-        record = to_record(splitter.fields(wrapped), proxies)
-        shortcuts.learn(text)
-        return record
+    def __init__(self) -> None:
+        self.compiled: tuple[Compiled, ...] = ()
+        self._misses = self._tries = 0
 
-    def in_local_time(line: str) -> Record:
-        fields = splitter.fields(splitter.unwrap(line))
-        record = to_record(fields, proxies)
-        is_local = times.lacks_offset(fields["time"])
-        return record._replace(time_ms=times.from_local(record.time_ms, zone)) if is_local else record
+    def is_due(self) -> bool:
+        """Compiling costs as much as reading a hundred lines without, so it waits ever longer for a frequent shape."""
+        self._misses += 1
+        if self._misses < 8 * (self._tries + 1):
+            return False
+        self._misses, self._tries = 0, self._tries + 1
+        return True
 
-    return (lambda line: None, in_local_time) if source.local_time else (quickly, in_full)
+    def put_first(self, new: Compiled) -> None:
+        self.compiled = (new, *[old for old in self.compiled if old.shape != new.shape][:_MOST_COMPILED])
+
+
+@lru_cache(maxsize=64)
+def _shapes(entries: tuple[str, ...], choices: Choices, header: str) -> _Shapes:
+    """Files that are read alike share them."""
+    return _Shapes()
+
+
+class Reader:
+    """Reads one file. It takes the lines in their order, as a header or a part of a long line bears on those after it.
+
+    With `explains`, it compiles nothing, and `wrapped` is always that of the last line.
+    """
+
+    def __init__(self, source: Source, explains: bool = False) -> None:
+        self._entries, self._choices, self._services = source.format, tuple(source.fields.items()), source.service
+        self._takes_headers = not {AUTO, *tables.NAMES}.isdisjoint(source.format)
+        self._explains, self._parts = explains, dict[tuple[str, str], str]()
+        self._is_wanted = lru_cache(maxsize=1 << 10)(self._wants)
+        self.wrapped = Wrapped(())
+        self._follow("", None)
+
+    def cut(self, line: str) -> tuple[Layout, Cells]:
+        """For a line without its line end. Raises Reject."""
+        if len(line) < self._longest and (found := self._match(line)):
+            return self._layout, found.groups("")
+        text, time, service, stream = _trimmed(line), "", "", ""
+        texts, layer = [text], self.table.peel(text) if self.table and self.table.message else None
+        while layer or not (cut := self._by_shape(text)):
+            layer = layer or (wrappers.peel(text) if len(texts) <= wrappers.DEEPEST else None)
+            if not layer:
+                self.wrapped = Wrapped(tuple(reversed(texts)), time, service, stream)
+                cut = self._by_format(self.wrapped)
+                break
+            (text, own_time, own_service, own_stream, is_partial), layer = layer, None
+            if own_service and not service and self._services and not self._is_wanted(own_service):
+                raise Reject("other_service")
+            time, service, stream = own_time or time, service or own_service, own_stream or stream
+            if is_partial or (own_stream and self._parts):
+                text = self._whole((service, stream), text, is_partial)
+            texts.append(text := _trimmed(text))
+        return (cut[0].with_wrappers_time, (*cut[1], time)) if time and "time" not in cut[0].columns else cut
+
+    def _follow(self, header: str, table: tables.Table | None) -> None:
+        self.table = table
+        self._longest = 0 if table and table.message else _LONGEST_COMPILED  # of a line that is matched as it comes
+        self._shapes = _Shapes() if self._explains else _shapes(self._entries, self._choices, header)
+        self._match: Match = lambda text: None
+
+    def _by_shape(self, text: str) -> tuple[Layout, Cells] | None:
+        for compiled in self._shapes.compiled if len(text) < _LONGEST_COMPILED else ():
+            if found := compiled.match(text):
+                if compiled.match is not self._match:
+                    self._match, self._layout = compiled.match, compiled.layout
+                    self._shapes.put_first(compiled)
+                return compiled.layout, found.groups("")
+        return None
+
+    def _by_format(self, wrapped: Wrapped) -> tuple[Layout, Cells]:
+        """What looked like a wrapper may be a part of the format, so each layer is tried, from the inside out."""
+        if not wrapped.texts[-1]:
+            raise Reject("blank")
+        reason = ""
+        for text in filter(None, wrapped.texts):
+            rivals: list[Format] = []  # those that would take a line first
+            for formats in self._formats():
+                for own in formats:
+                    try:
+                        cut = own.cut(text)
+                    except Reject as reject:
+                        reason = reason or reject.reason
+                        continue
+                    if cut:
+                        if text is wrapped.texts[0] and not self._explains and self._shapes.is_due():
+                            self._compile(own, text, rivals)
+                        return cut
+                rivals += formats
+            if self._takes_headers and (table := tables.under(text, self._choices, is_found=True)):
+                self._follow(text, table)
+                raise Reject("header")
+            if self._takes_headers and tables.is_directive(text):
+                raise Reject("header")
+            if self.table and (cut := self.table.cut_any(text)):  # a row whose time is not read
+                return cut
+        if messages.is_notice(wrapped.texts[-1]):
+            raise Reject("header")
+        raise Reject(reason or ("error_log" if messages.is_error_log(wrapped) else "unknown_format"))
+
+    def _formats(self) -> Iterator[list[Format]]:
+        for entry in self._entries:
+            if self.table and not self.table.message and entry in (AUTO, *tables.NAMES):
+                yield [self.table]
+            yield recognition.formats(entry, self._choices)
+
+    def _compile(self, own: Format, text: str, rivals: list[Format]) -> None:
+        """The expression must leave alone every line that a wrapper or an earlier format would take."""
+        vetoes: list[Callable[[str], object]] = [rival.match for rival in rivals if isinstance(rival, Pattern)]
+        compiled = own.compile(text) if len(vetoes) == len(rivals) and len(text) < _LONGEST_COMPILED else None
+        if compiled:
+            vetoes += [] if compiled.is_bare else [wrappers.may_wrap]
+            match = compiled.match
+            for veto in vetoes:
+                match = _unless(veto, match)
+            if match(text):
+                self._shapes.put_first(compiled._replace(match=match))
+
+    def _wants(self, service: str) -> bool:
+        names = (service, wrappers.service_name(service))
+        return any(fnmatchcase(name, glob) for name in names for glob in self._services)
+
+    def _whole(self, stream: tuple[str, str], text: str, is_partial: bool) -> str:
+        text = self._parts.pop(stream, "") + text
+        if not is_partial:
+            return text
+        if len(self._parts) == _MOST_STREAMS:
+            raise Reject("cut_off")
+        self._parts[stream] = text[: LONGEST_LINE_BYTES + 1]
+        raise Reject("partial")
+
+
+def _unless(veto: Callable[[str], object], match: Match) -> Match:
+    return lambda text: None if (found := match(text)) is None or veto(text) else found
+
+
+def _trimmed(line: str) -> str:
+    is_row = line[:1] == "\t" and line.strip().count("\t") > 1  # its first cell is empty
+    line = (line if is_row else line.lstrip(wrappers.PADDING)).rstrip(" \r")
+    if len(line) > LONGEST_LINE_BYTES // 4 and len(line.encode(errors="replace")) > LONGEST_LINE_BYTES:
+        raise Reject("too_long")
+    return line
+
+
+def reader(source: Source, zone: tzinfo = timezone.utc) -> Callable[[str], Record]:
+    """For one file: from a line without its line end to a Record, or a Reject. `zone` is the site's."""
+    cut, proxies = Reader(source).cut, addresses.proxies(source.trusted_proxies)
+
+    def read(line: str) -> Record:
+        layout, cells = cut(line)
+        return to_record(layout.fields(cells), proxies, zone if source.local_time else None)
+
+    return read
 
 
 def readable(source: Source, lines: Iterable[str]) -> Iterator[tuple[Fields, Record]]:
     """The requests among a file's first lines, each with the fields that it was made from."""
-    splitter, proxies = Splitter(source), _proxies(source.trusted_proxies)
+    cut, proxies = Reader(source).cut, addresses.proxies(source.trusted_proxies)
     for line in lines:
         with suppress(Reject):
-            fields = splitter.fields(splitter.unwrap(line))
+            layout, cells = cut(line)
+            fields = layout.fields(cells)
             yield fields, to_record(fields, proxies)
 
 
@@ -66,14 +205,11 @@ def has_governing_header(source: Source, lines: list[str]) -> bool:
 
     That is so under a header, and where a container runtime may have cut a long line into parts.
     """
-    splitter, table = Splitter(source), tables.Table(tuple(source.fields.items()))
-    reads_tables = not {AUTO, *tables.NAMES}.isdisjoint(source.format)
-    for line in filterfalse(plain.cutter(source), lines):
-        try:
-            wrapped = splitter.unwrap(line)
-        except Reject:
-            wrapped = wrappers.unwrap(line)
-        if wrapped.stream or (reads_tables and table.take_header(wrapped.texts[0]) and table.names):
+    file = Reader(source)
+    for line in lines:
+        with suppress(Reject):
+            file.cut(line)
+        if file.table or wrappers.unwrap(line.lstrip(wrappers.PADDING)).stream:
             return True
     return False
 
@@ -83,11 +219,11 @@ def validate(name: str, source: Source) -> None:
     require_each(f"{key}.fields", source.fields, "|".join(COLUMNS), f"one of {', '.join(COLUMNS)}")
     for text in source.format or [""]:
         try:
-            recognition.parser_of(text, source.fields)
+            recognition.formats(text, tuple(source.fields.items()))
         except FormatError as error:
             raise SettingsError(f"{key}.format has {text!r}: {error}") from None
     try:
-        _proxies(source.trusted_proxies)
+        addresses.proxies(source.trusted_proxies)
     except ValueError as error:
         raise SettingsError(
             f'{key}.trusted_proxies: {error}; expected an address, a range such as "10.0.0.0/8", or'

@@ -7,12 +7,42 @@ matched in linear time, whatever the format.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from . import times, variables
-from .fields import TARGETS, Fields, Parser, chosen
+from . import dialects, layouts, times
+from .fields import TARGETS, Fields
+from .layouts import Choices, Layout, Pattern
 
+# What nginx's variables mean, the likeliest first. Apache's directives are translated into the same names.
+_COLUMNS = {
+    "time": "msec time_iso8601 time_local time",
+    "date": "date",
+    "ip": "remote_addr realip_remote_addr",
+    "forwarded_for": "http_x_forwarded_for proxy_add_x_forwarded_for http_cf_connecting_ip http_true_client_ip"
+    " http_x_real_ip proxy_protocol_addr",
+    "user_name": "remote_user",
+    "host": "host http_host server_name",
+    "request": "request",
+    "method": "request_method",
+    "url": "request_uri",
+    "path": "uri document_uri",
+    "query": "args query_string",
+    "status": "status",
+    "bytes_sent": "body_bytes_sent bytes_sent",
+    "referrer": "http_referer",
+    "user_agent": "http_user_agent",
+    "cookie_id": "uid_got uid_set",
+    "response_s": "request_time",
+    "response_ms": "request_time_ms",
+    "response_us": "request_time_us",
+    "content_type": "sent_http_content_type upstream_http_content_type",
+    "fetch_dest": "http_sec_fetch_dest",
+    "fetch_purpose": "http_sec_purpose http_purpose http_x_purpose http_x_moz",
+    **{part: part for part in times.PARTS},
+}
+_TIME_LAYOUTS = ("{year}-{month}-{day}T{hour}:{minute}:{second}", "{day}/{month_name}/{year}:{hour}:{minute}:{second}")
 _WORD = "[^ ]*?"
 _LIST = "[^ ]*?(?:(?:, | : )[^ ]*?)*?"
 _NUMBER = "(?:[0-9]{1,20}|-)"
@@ -25,7 +55,7 @@ _BOUNDED = {
     "status": "(?:[0-9]{3}|-)",
     "body_bytes_sent": _NUMBER,
     "bytes_sent": _NUMBER,
-    **variables.TIME_PARTS,
+    **times.PARTS,
 }
 _SHAPES = {**_BOUNDED, "http_x_forwarded_for": _LIST, "proxy_add_x_forwarded_for": _LIST, "remote_addr": _WORD}
 _PATHS = ("request_uri", "uri")
@@ -50,26 +80,54 @@ def split(
     return [*pieces, text[position:]]
 
 
-def parser(
-    name: str, pieces: Sequence[str | Variable], keys: Mapping[str, str], unescape: Callable[[str], str]
-) -> Parser:
-    """`keys` is the source's `fields` setting: columns, and the variables to take them from."""
+def pattern(
+    name: str, pieces: Sequence[str | Variable], choices: Choices, unescape: Callable[[str], str] | None
+) -> Pattern:
     texts, names = _alternate(pieces)
-    _require_enough(names, keys)
-    pattern = re.escape(texts[0])
+    layout = _layout(name, tuple(names), choices, unescape)
+    expression = re.escape(texts[0])
     for number, (variable, text, following) in enumerate(zip(names, texts[1:], [*names[1:], None]), 1):
         shape = _shape(variable, text, following)
         # A lookahead that has matched is not tried again: this is an atomic group, which Python 3.9 lacks.
-        pattern += f"(?=({shape}){_end(variable, text, following)})(?:\\{number}){re.escape(text)}"
-    match = re.compile(pattern, re.DOTALL).match
+        expression += f"(?=({shape}){_end(variable, text, following)})(?:\\{number}){re.escape(text)}"
+    return Pattern(expression, layout)
 
-    def parse(line: str) -> Fields | None:
-        if not (found := match(line)):
-            return None
-        values = dict(zip(names, map(unescape, found.groups()) if "\\" in line else found.groups()))
-        return {**variables.to_fields(values), **chosen(values, keys), "format": name}
 
-    return parse
+def _layout(name: str, keys: tuple[str, ...], choices: Choices, unescape: Callable[[str], str] | None) -> Layout:
+    found = {column: tuple(key for key in listed.split() if key in keys) for column, listed in _COLUMNS.items()}
+    is_userid = bool(found["cookie_id"]) and not dict(choices).get("cookie_id")
+    found["cookie_id"] = found["cookie_id"] or tuple(key for key in keys if key.startswith("cookie_"))[:1]
+    if not found["ip"]:
+        found["ip"] = found.pop("forwarded_for")
+    for column, key in choices:
+        if key and key not in keys:
+            raise FormatError(f"fields.{column} is {key!r}, but the format has only {', '.join(keys)}")
+    columns = layouts.with_choices({c: own for c, own in found.items() if own}, keys, (c for c in choices if c[1]))
+    has_parts = not times.PARTS.keys().isdisjoint(columns)
+
+    def decode(fields: Fields) -> Fields:
+        fields = _with_whole_time(fields) if has_parts else fields
+        return dialects.decode_userid(fields) if is_userid else fields
+
+    if "time" not in decode(dict.fromkeys(columns, "0")):
+        raise FormatError("it has no date and time")
+    if TARGETS.isdisjoint(columns):
+        raise FormatError("it has neither the request line nor the URL")
+    if "time" not in columns:  # so that no wrapper's is taken
+        columns = {**columns, "time": columns["year"]}
+    return Layout(name, keys, columns, unescape, decode if has_parts or is_userid else None, is_given=True)
+
+
+def _with_whole_time(fields: Fields) -> Fields:
+    digits = fields.get("millisecond") or fields.get("microsecond")
+    fraction = f".{digits}" if digits else ""
+    if "time" in fields and fields["time"] != fields.get("year"):
+        seconds, blank, offset = fields["time"].partition(" ")
+        return {**fields, "time": seconds + fraction + blank + offset}
+    for layout in _TIME_LAYOUTS:
+        with suppress(KeyError):
+            return {**fields, "time": layout.format_map(fields) + fraction + fields.get("offset", "")}
+    return fields
 
 
 def _alternate(pieces: Sequence[str | Variable]) -> tuple[list[str], list[str]]:
@@ -86,18 +144,6 @@ def _alternate(pieces: Sequence[str | Variable]) -> tuple[list[str], list[str]]:
     if any("\n" in text for text in texts):
         raise FormatError("it writes a request on several lines")
     return texts, names
-
-
-def _require_enough(names: list[str], keys: Mapping[str, str]) -> None:
-    for column, key in keys.items():
-        if key and key not in names:
-            raise FormatError(f"fields.{column} is {key!r}, but the format has only {', '.join(names)}")
-    values = dict.fromkeys(names, "0")
-    columns = variables.to_fields(values) | chosen(values, keys)
-    if "time" not in columns:
-        raise FormatError("it has no date and time")
-    if TARGETS.isdisjoint(columns):
-        raise FormatError("it has neither the request line nor the URL")
 
 
 def _shape(variable: str, text: str, following: str | None) -> str:

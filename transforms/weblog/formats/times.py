@@ -36,8 +36,17 @@ WRITTEN = (
     r"[0-9]{2}:[0-9]{2}:[0-9]{2}(?:[.,][0-9]{1,9}(?![0-9.]))?(?: ?(?:Z|UTC|GMT|[+-][0-9]{2}:?[0-9]{2}))?"
     r"(?: 20[0-9]{2}(?=\]))?|[0-9]{10,19}(?:\.[0-9]{1,9})?)"
 )
-_SECONDS = re.compile(r"(.{13,18}:[0-9]{2}:)([0-5][0-9])(?:\.([0-9]{1,3})[0-9]{0,6})?(Z|| ?[+-][0-9:]{4,5})")
-_FRACTION_IN_UTC = re.compile(r"(?<=:[0-9]{2}\.)[0-9]{3,9}Z").fullmatch
+# Apache can write a time in parts. These are their names and their forms.
+PARTS = {
+    **dict.fromkeys(("month", "day", "hour", "minute", "second"), "[0-9]{2}"),
+    "year": "[0-9]{4}",
+    "month_name": "[A-Za-z]{3}",
+    "millisecond": "[0-9]{3}",
+    "microsecond": "[0-9]{6}",
+    "offset": "[+-][0-9]{4}",
+}
+_SECONDS = re.compile(r"(.{13,14}:[0-9]{2}:)([0-5][0-9])(?:\.([0-9]{1,3})[0-9]{0,6})?(Z|| ?[+-][0-9:]{4,5})")
+_SECOND_OF_APACHE = {f":{second:02} ": 1000 * second for second in range(60)}
 _UTC = re.compile("Z|UTC|GMT", re.IGNORECASE)
 _PLAIN_EPOCH = re.compile(r"([0-9]{10})(?:\.([0-9]{1,3})[0-9]{0,9}|([0-9]{3})(?:[0-9]{3}){0,2}|)")
 _EPOCH = re.compile(r"\d{1,19}(?:\.\d{1,12})?(?:[eE]\+?\d\d?)?", re.ASCII)
@@ -47,16 +56,11 @@ _EPOCH_BOUNDS = (10**11, 10**14, 10**17)
 
 def epoch_ms(text: str) -> int:
     """From Apache's form, ISO 8601, a date in words or a number since the epoch. A time without an offset is UTC."""
-    if text[19:20] == "." and _FRACTION_IN_UTC(text, 20):  # as clouds write it, with no two times alike
-        return _by_the_minute(text[:19]) + int(text[20:23])
-    return _by_the_minute(text)
-
-
-@lru_cache(maxsize=1 << 8)
-def _by_the_minute(text: str) -> int:
-    if parts := _SECONDS.fullmatch(text):  # the calendar is read once a minute
-        minute, second, fraction, offset = parts.groups("0")
-        return _in_any_form(f"{minute}00{offset}") + int(second + fraction.ljust(3, "0"))
+    if (second := _SECOND_OF_APACHE.get(text[17:21])) is not None and text[14] == ":" and len(text) < _LONGEST:
+        return _in_any_form(f"{text[:18]}00{text[20:]}") + second  # the calendar is read once a minute
+    if parts := _SECONDS.fullmatch(text):
+        minute, seconds, fraction, offset = parts.groups("0")
+        return _in_any_form(f"{minute}00{offset}") + int(seconds + fraction.ljust(3, "0"))
     if text[:1] != "0" and (parts := _PLAIN_EPOCH.fullmatch(text)):
         return int(parts[1] + (parts[2] or parts[3] or "").ljust(3, "0"))
     return _in_any_form(text) if len(text) < _LONGEST else _in_any_form("")

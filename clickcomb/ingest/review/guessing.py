@@ -1,12 +1,13 @@
 """Which column each key holds, judged by its values in a sample of lines. Only proposals rest on this."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from http import HTTPStatus
+from itertools import pairwise
 
-from . import shapes
+from ...weblog import formats
+
+shapes = formats.shapes
 
 Rows = Sequence[Mapping[str, str]]
 Test = Callable[[str], object]
@@ -66,12 +67,14 @@ def guess(rows: Rows, taken: Mapping[str, str]) -> dict[str, str]:
     )
     find("status", lambda text: is_known_status(text) and int(text), 0.9, len)
     for key in [key for key, texts in values.items() if len(texts) == len(targets) and key not in found.values()]:
-        if all(text.endswith(target) for text, target in zip(values[key], targets)):  # the URL again, with its host
+        if all(
+            text.endswith(target) for text, target in zip(values[key], targets, strict=False)
+        ):  # the URL again, with its host
             del values[key]
     find("referrer", _IS_LINK, 0.5)
     find("host", shapes.is_domain, 0.8)
     find("content_type", shapes.is_media_type)
-    find("response_s", re.compile(r"[0-9]{1,4}\.[0-9]{3}").fullmatch)
+    find("response_s", re.compile(r"[0-9]{1,4}\.(?:[0-9]{3}){1,2}").fullmatch)
     if not any("?" in target for target in targets) and find("query", _IS_QUERY):
         queries = values.get(found["query"], [])
         if len(queries) == len(rows) and not any("&" in query for query in queries):  # a cookie or an id
@@ -79,6 +82,8 @@ def guess(rows: Rows, taken: Mapping[str, str]) -> dict[str, str]:
     numbers = [key for key, texts in values.items() if key not in found.values() and all(map(shapes.is_size, texts))]
     if len(varied := [key for key in numbers if len(set(values[key])) > 1]) == 1:
         found.setdefault("bytes_sent", varied[0])
+    elif len(numbers) == 1 and (found.get("status", ""), numbers[0]) in pairwise(values):
+        found.setdefault("bytes_sent", numbers[0])
     return found
 
 
