@@ -15,7 +15,7 @@ from clickcomb.reports import catalog, compiler, model, urls
 from clickcomb.reports.query import Query
 from clickcomb.warehouse import session
 from support import ROOT, Site, bag, line
-from upgrade.fixture import FIRST_OPEN_DAY, Format1
+from upgrade.fixture import FIRST_OPEN_DAY, Format1, Format2
 
 MANUAL = re.search(r"```sh\n(.*?)```", (ROOT / "docs/reports.md").read_text(), re.DOTALL)[1].splitlines()
 # A report in HQL, its dimensions and its filters. Every column of it that is a metric has to be equal.
@@ -230,6 +230,12 @@ def test_days_that_the_first_release_built(tmp_path):
         from_detail = warehouse.query(["pageviews", "visits"], "page")
         assert from_detail.days.first == FIRST_OPEN_DAY
         assert "`purge` has removed" in from_detail.warnings[0]
+
+
+def test_a_filter_on_pages_finds_the_visits_that_the_last_release_built(tmp_path):
+    with Format2(tmp_path).connect().session(quiet=True) as warehouse:
+        answer = warehouse.query("visits", filters=["page~*"])
+        assert answer.rows == warehouse.query("visits", first_day=answer.days.first).rows != [(0,)]
 
 
 def test_what_robots_fetch_is_compared_by_class_and_page(market):
