@@ -8,11 +8,12 @@ INTRODUCTION = """\
 # Tables
 
 ```
-log files ─load─▶ ods_weblog ─clean_log.py─▶ dwd_request, dwd_reject ─▶ dwd_ledger, dwd_day, dwd_visitor
+log files ─load─▶ ods_weblog ─clean_log.py─▶ dwd_request, dwd_reject ─▶ dwd_ledger, dwd_visitor, dwd_vote ─▶ dwd_day
+  ─follow_trails.py─▶ dwd_revision, dwd_trail ─judge_visitors.py─▶ dwd_verdict
   ─find_visits.py─▶ dw_pageview, dw_event ─describe_visits.py─▶ dw_visit ─▶ dws_* summaries ─▶ reports
 ```
 
-Raw lines = requests + rejects. Page requests + opened prefetches = pageviews.
+Raw lines = requests + rejects. Requests of the kind `page`, after `dwd_revision` = pageviews.
 A visit's `pageviews` = its rows in `dw_pageview`.
 
 Every table is external, and partitioned first by `datestr` (yyyy-MM-dd). A missing value is NULL, never "-". Control

@@ -16,7 +16,7 @@ from weblog.enrich import apps, campaigns, channels, devices, hosts, referrers
 from weblog.enrich.sources import Sources
 from weblog.settings import Settings
 
-COLUMNS_IN = "user_agent referrer query host site_host page_goals"
+COLUMNS_IN = "user_agent referrer query host site_hosts page_goals"
 COLUMNS_OUT = (
     "browser browser_version os device channel referrer_host referrer_source search_term"
     " utm_source utm_medium utm_campaign utm_term utm_content goals"
@@ -31,9 +31,9 @@ def describe_visits(lines: Iterable[str], settings: Settings) -> Iterator[str]:
     came_from = _origin_columns(settings)
     reached = remember(lambda goals: ",".join(sorted(set(goals.split(",")) - {""})))
     for row in lines:
-        agent, referrer, query, host, site_host, goals = row.removesuffix("\n").split("\t", 6)[:6]
+        agent, referrer, query, host, site_hosts, goals = row.removesuffix("\n").split("\t", 6)[:6]
         app_host = "" if referrer else app_of(agent) or apps.named_in_query(query)
-        origin = came_from(referrer, campaigns.tags_in(query), host, site_host, app_host)
+        origin = came_from(referrer, campaigns.tags_in(query), host, site_hosts, app_host)
         yield f"{made_with(agent)}\t{origin}\t{reached(goals)}\t{row}"
 
 
@@ -43,9 +43,9 @@ def _origin_columns(settings: Settings) -> Callable[..., str]:
     channel = remember(lambda tags, referrer_host: channels.channel(tags, referrer_host, sources))
 
     @remember
-    def columns(referrer: str, tags: campaigns.Tags, host: str, site_host: str, app_host: str) -> str:
+    def columns(referrer: str, tags: campaigns.Tags, host: str, site_hosts: str, app_host: str) -> str:
         referrer_host = hosts.host_of(referrer)
-        if not is_outside(referrer_host, host, site_host) or sources.of_host(referrer_host).kind == "detour":
+        if not is_outside(referrer_host, host, site_hosts) or sources.of_host(referrer_host).kind == "detour":
             referrer_host = ""
         sender = referrer_host or app_host
         source = sources.of_host(sender)

@@ -1,4 +1,4 @@
-"""Requests to pageviews and events: finds each visit, numbers its steps, and says who made it.
+"""Requests to pageviews and events: finds each visit, and numbers its steps.
 
 In:  COLUMNS_IN and then at least one other, sorted by visitor_id, time_ms and place in the log. Unsorted input fails.
 Out: COLUMNS_OUT, followed by the row from visitor_id on. One row for each pageview, and one for each event.
@@ -17,7 +17,7 @@ COLUMNS_OUT = visits.COLUMNS
 
 
 def find_visits(lines: Iterable[str], settings: Settings, zone: tzinfo) -> Iterator[str]:
-    return visits.placed(request.of_rows(lines), settings, zone)
+    return visits.placed(request.of_rows(lines, settings), settings, zone)
 
 
 if __name__ == "__main__":

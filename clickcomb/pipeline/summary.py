@@ -61,9 +61,7 @@ def of_load(warehouse: Warehouse, outcome: Outcome) -> Summary:
     for message in (faults := [*doubles.find(warehouse, outcome.cleaned, EVERY_DAY), *outcome.losses]):
         log.warn(message)
     if outcome.built:
-        for warning in tuning.warnings(
-            warehouse, DayRange(outcome.built[0], outcome.built[-1]), summary.visits - summary.bot_visits
-        ):
+        for warning in tuning.warnings(warehouse, DayRange(outcome.built[0], outcome.built[-1])):
             log.warn(warning)
     summary.ok = not unreadable and not faults
     return summary

@@ -1,10 +1,10 @@
--- Open days on which dwd_day, dwd_visitor or dw_event lacks rows that the requests call for, or has too many.
+-- Open days on which dwd_day, dwd_visitor, dwd_verdict or dw_event lacks rows, or has too many.
 -- Requests without a `page` were cleaned by a release that had no dwd_visitor.
 -- Parameters: first_day, last_day (yyyy-MM-dd, inclusive)
 -- beeline -u "$URL" -f days_described.hql --hivevar first_day=2026-03-01 --hivevar last_day=2026-03-07
 -- deploy.sh fills in the rest: first_open_day
 WITH counted AS (
-  SELECT datestr, 'dwd_day' AS table_name, MAX(IF(kind IN ('page', 'asset'), 1, 0)) AS expected, 0 AS present
+  SELECT datestr, 'dwd_day' AS table_name, MAX(IF(kind IN ('page', 'asset'), 1, NULL)) AS expected, 0 AS present
   FROM dwd_request
   GROUP BY datestr
   UNION ALL
@@ -17,6 +17,12 @@ WITH counted AS (
   GROUP BY datestr
   UNION ALL
   SELECT datestr, 'dwd_visitor' AS table_name, 0 AS expected, 1 AS present FROM dwd_visitor
+  UNION ALL
+  SELECT datestr, 'dwd_verdict' AS table_name, COUNT(DISTINCT visitor_id) AS expected, 0 AS present
+  FROM dwd_trail
+  GROUP BY datestr
+  UNION ALL
+  SELECT datestr, 'dwd_verdict' AS table_name, 0 AS expected, 1 AS present FROM dwd_verdict
   UNION ALL
   SELECT datestr, 'dw_event' AS table_name, SIZE(SPLIT(events, ',')) AS expected, 0 AS present
   FROM dwd_request

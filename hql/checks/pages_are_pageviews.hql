@@ -1,4 +1,4 @@
--- Open days whose page requests are not as many as their pageviews, opened prefetches and routes aside.
+-- Open days whose page requests are not as many as their pageviews, apart from those set aside or opened.
 -- Parameters: first_day, last_day (yyyy-MM-dd, inclusive)
 -- beeline -u "$URL" -f pages_are_pageviews.hql --hivevar first_day=2026-03-01 --hivevar last_day=2026-03-07
 -- deploy.sh fills in the rest: first_open_day
@@ -8,6 +8,12 @@ WITH pages AS (
   WHERE
     datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND kind = 'page'
     AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
+  UNION ALL
+  SELECT datestr, -1 AS requested, 0 AS viewed
+  FROM dwd_revision
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND logged_kind = 'page' AND (kind != 'page' OR url IS NOT NULL)
   UNION ALL
   SELECT datestr, 0 AS requested, 1 AS viewed
   FROM dw_pageview

@@ -20,6 +20,10 @@ WITH counted AS (
   FROM dwd_request
   WHERE kind IN ('download', 'feed', 'error')
   UNION ALL
+  SELECT datestr, 'dws_url' AS summary, 1 AS in_detail, 0 AS in_summary
+  FROM dwd_revision
+  WHERE kind = 'download' AND logged_kind = 'page'
+  UNION ALL
   SELECT datestr, 'dws_url' AS summary, 0 AS in_detail, requests AS in_summary FROM dws_url
 ),
 

@@ -1,4 +1,5 @@
--- Works out, for each day on its own, the facts about the site and its visitors that the rules for visits need.
+-- Sums up each day on its own: what each visitor did, and what the visitors showed of the site's URLs and hosts.
+-- Later stages look back through these small tables, and not through the requests.
 -- Parameters: first_day, last_day (yyyy-MM-dd, inclusive)
 -- Days: site
 -- beeline -u "$URL" -f 03_day.hql --hivevar first_day=2026-03-01 --hivevar last_day=2026-03-07
@@ -12,17 +13,21 @@ WITH visitors AS (
     datestr, visitor_id,
     MIN(IF(kind = 'asset', NULL, user_agent)) AS user_agent,
     -- The address of a proxy says nothing about those behind it.
-    MIN(IF(network IN ('cloudflare', 'private'), NULL, ip)) AS ip,
+    MIN(IF(network IN ('cloudflare', 'private', 'relay', 'prefetch_proxy'), NULL, ip)) AS ip,
     COUNT(IF(bot_reason IS NULL, 1, NULL)) > 0 AS passes_for_browser,
-    COUNT(IF(kind = 'page', 1, NULL)) AS pages,
+    COUNT(IF(network = 'hosting', 1, NULL)) > 0 AS is_hosted,
+    COUNT(IF(kind = 'page' AND COALESCE(network, '') != 'prefetch_proxy', 1, NULL)) AS pages,
     COUNT(IF(kind = 'asset' AND role IS NULL, 1, NULL)) AS assets,
+    COUNT(IF(kind = 'asset' AND role IS NULL AND referrer_kind != 'search', 1, NULL)) AS referred_assets,
     COUNT(IF(kind = 'error' AND referrer_host IS NULL AND role IS NULL, 1, NULL)) AS errors,
     COUNT(IF(kind != 'asset' AND role IS NULL, 1, NULL)) AS own_requests,
-    COUNT(IF(role = 'icon' AND referrer_host IS NOT NULL, 1, NULL)) AS icons,
+    COUNT(IF(role = 'icon', 1, NULL)) AS icons,
+    COUNT(IF(role = 'icon', referrer_host, NULL)) AS referred_icons,
     COUNT(IF(role = 'probe', 1, NULL)) AS probes,
     COUNT(IF(role = 'robots_txt', 1, NULL)) AS robots_txts,
-    COUNT(IF(role IN ('route', 'prefetch'), 1, NULL)) AS prefetches,
+    COUNT(IF(role IN ('route', 'prefetch', 'fetched'), 1, NULL)) AS prefetches,
     COUNT(fetch_dest) AS fetch_dests,
+    COUNT(IF(kind = 'page', user_name, NULL)) AS logins,
     COUNT(IF(kind = 'page' AND referrer_kind = 'search' AND logs_headers, 1, NULL)) AS searches,
     COUNT(IF(kind = 'page' AND path != '/' AND INSTR(referrer, path) = 0, 1, NULL)) AS links
   FROM dwd_request
@@ -49,63 +54,113 @@ SELECT
   visitor_id, passes_for_browser,
   pages > 0 AS has_pages,
   assets > 0 AS has_assets,
-  icons > 0 AS has_icon,
+  referred_icons > 0 OR (icons > 0 AND assets > 0) AS has_icon,
   fetch_dests > 0 AS has_fetch_dest,
   prefetches > 0 AS has_prefetches,
-  searches > 0 AS is_searcher,
-  (searches > 0 OR (pages > 1 AND links > 0)) AND probes + robots_txts + errors = 0 AS is_reader,
+  pages > 0 AND searches > 0 AS is_searcher,
+  pages > 0 AND (searches > 0 OR (pages > 1 AND links > 0)) AND probes + robots_txts + errors = 0 AS is_reader,
   probes > 0 AS has_probed,
   robots_txts > 0 AS has_robots_txt,
   errors >= 3 AND errors > pages AS has_mostly_errors,
   address_probes > 0 AND address_assets = 0 AS is_on_probing_address,
   address_visitors > 1 AND address_assets = 0 AS is_on_rotating_address,
   agent_visitors >= 10 AND agent_renderers * 10 < agent_visitors AS is_in_fleet,
-  datestr
+  user_agent, is_hosted,
+  logins > 0 AS has_login,
+  assets, referred_assets, datestr
 FROM neighbours;
 
-WITH asset_referrers AS (
-  SELECT datestr, IF(kind = 'asset', referrer_host, NULL) AS referrer_host, COUNT(*) AS requests
+-- A visitor_id is a hash, so the first of a day are a fair sample.
+WITH voters AS (
+  SELECT datestr, visitor_id, is_hosted, ROW_NUMBER() OVER (PARTITION BY datestr ORDER BY visitor_id) AS place
+  FROM dwd_visitor
+  WHERE
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
+    AND passes_for_browser AND (has_pages OR has_assets)
+),
+
+requests AS (
+  SELECT
+    datestr, visitor_id, time_ms, kind, path, query, redacted_query, page, section, referrer, referrer_host,
+    referrer_kind
   FROM dwd_request
   WHERE
-    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND kind IN ('page', 'asset')
-    AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
-  GROUP BY datestr, IF(kind = 'asset', referrer_host, NULL)
+    datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND kind IN ('page', 'asset', 'other') AND COALESCE(role, '') NOT IN ('icon', 'probe')
 ),
 
-shares AS (
-  SELECT *, SUM(IF(referrer_host IS NULL, 0, requests)) OVER (PARTITION BY datestr) AS referred_assets
-  FROM asset_referrers
+sampled AS (
+  SELECT requests.*, voters.is_hosted
+  FROM requests
+  INNER JOIN voters ON requests.datestr = voters.datestr AND requests.visitor_id = voters.visitor_id
+  WHERE voters.place <= 500
 ),
 
--- The requests decide which days get a row: dwd_visitor may still hold a day that has lost all of them.
-days AS (
-  SELECT datestr, MAX(IF(requests * 2 > referred_assets, referrer_host, NULL)) AS site_host
-  FROM shares
-  GROUP BY datestr
-),
-
-browsers AS (
+urls AS (
   SELECT
-    datestr,
-    COUNT(IF(is_searcher, 1, NULL)) AS searchers,
-    COUNT(IF(is_searcher AND has_assets, 1, NULL)) AS searchers_with_assets,
-    COUNT(IF(has_pages, 1, NULL)) AS visitors,
-    COUNT(IF(has_assets, 1, NULL)) AS fetchers,
-    COUNT(IF(has_pages AND has_assets, 1, NULL)) AS renderers,
-    COUNT(IF(has_pages AND has_assets AND has_fetch_dest, 1, NULL)) AS renderers_with_fetch_dest,
-    COUNT(IF(is_reader, 1, NULL)) AS readers,
-    COUNT(IF(is_reader AND has_assets, 1, NULL)) AS readers_with_assets
-  FROM dwd_visitor
-  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND passes_for_browser
-  GROUP BY datestr
+    *,
+    CONCAT_WS('?', path, query) AS url,
+    IF(referrer_kind = 'referral', SUBSTR(referrer, NULLIF(LOCATE('/', referrer, 9), 0)), NULL) AS referrer_url
+  FROM sampled
+),
+
+-- A request mentions a URL by asking for it as a page (side 0), or by naming it as its referrer (side 1).
+mentions AS (
+  SELECT
+    datestr, visitor_id, is_hosted, time_ms, kind, path, query, redacted_query, page, section, referrer_host,
+    side, mentioned,
+    time_ms - MIN(IF(side = 0, time_ms, NULL)) OVER same_url AS since_asked_ms,
+    MAX(IF(side = 1, time_ms, NULL)) OVER same_url - time_ms AS until_named_ms,
+    MAX(IF(side = 1 AND kind = 'asset', time_ms, NULL)) OVER same_url - time_ms AS until_loaded_ms,
+    MIN(IF(side = 0, referrer_host, NULL)) OVER same_url AS source_host,
+    MAX(IF(side = 0 AND referrer_kind != 'referral', 1, 0)) OVER same_url = 1 AS has_known_source
+  FROM urls
+    LATERAL VIEW POSEXPLODE(ARRAY(IF(kind = 'page', url, NULL), NULLIF(referrer_url, url))) sides AS side, mentioned
+  WHERE mentioned IS NOT NULL
+  WINDOW same_url AS (PARTITION BY datestr, visitor_id, mentioned)
+),
+
+votes AS (
+  SELECT
+    datestr, visitor_id, path, referrer_host,
+    REGEXP_REPLACE(CONCAT_WS('?', page, COALESCE(redacted_query, query)), '[0-9]+|[=&].*', '*') AS pattern,
+    CONCAT('/', NULLIF(section, '/'), '/**') AS folder,
+    CASE
+      WHEN kind != 'page' OR is_hosted THEN NULL
+      WHEN side = 0 THEN IF(until_named_ms >= -5000, 'named', NULL)
+      -- Only a browser's vote counts: a crawler asks for every link at once.
+      WHEN since_asked_ms IS NULL OR (until_loaded_ms IS NULL AND NOT has_known_source) THEN NULL
+      WHEN since_asked_ms BETWEEN 0 AND 2000 THEN 'at_once'
+      -- A strict referrer policy makes / of every page, so its assets say nothing about that one.
+      WHEN since_asked_ms BETWEEN 0 AND 15000 AND until_loaded_ms >= -2000 AND mentioned != '/' THEN 'at_once'
+      ELSE 'later'
+    END AS on_url,
+    CASE
+      WHEN side = 0 THEN NULL
+      WHEN since_asked_ms >= 0 AND mentioned != '/' THEN 'named'
+      -- Any site has a home page, and can link here from it.
+      WHEN since_asked_ms >= 0 AND referrer_host != COALESCE(source_host, '')
+        THEN IF(kind = 'asset' AND since_asked_ms <= 10000, 'named', 'later')
+      ELSE 'cited'
+    END AS on_host
+  FROM mentions
 )
 
-INSERT OVERWRITE TABLE dwd_day PARTITION (datestr)
+INSERT OVERWRITE TABLE dwd_vote PARTITION (datestr)
 SELECT
-  days.site_host,
-  COALESCE(browsers.searchers, 0) AS searchers,
-  COALESCE(browsers.searchers_with_assets, 0) AS searchers_with_assets,
-  browsers.visitors, browsers.fetchers, browsers.renderers, browsers.renderers_with_fetch_dest,
-  browsers.readers, browsers.readers_with_assets, days.datestr
-FROM days
-LEFT JOIN browsers ON days.datestr = browsers.datestr;
+  subject,
+  place = 2 AS is_host,
+  COUNT(DISTINCT visitor_id) AS visitors,
+  COUNT(DISTINCT IF(IF(place = 2, on_host, on_url) = 'named', visitor_id, NULL)) AS named,
+  COUNT(DISTINCT IF(IF(place = 2, on_host, on_url) = 'later', visitor_id, NULL)) AS later,
+  COUNT(DISTINCT IF(place < 2 AND on_url = 'at_once', visitor_id, NULL)) AS at_once,
+  COUNT(DISTINCT IF(place < 2 AND on_url = 'at_once', path, NULL)) AS paths_at_once,
+  COUNT(DISTINCT IF(place = 2 AND path LIKE '%.css', visitor_id, NULL)) AS styled,
+  datestr
+FROM votes
+  LATERAL VIEW POSEXPLODE(ARRAY(
+    IF(on_url IS NULL, NULL, pattern), IF(on_url IS NULL, NULL, folder), IF(on_host IS NULL, NULL, referrer_host)
+  )) subjects AS place, subject
+WHERE subject IS NOT NULL  -- Hive 4.0 drops a test that has columns from both sides of a lateral view
+GROUP BY datestr, subject, place = 2;

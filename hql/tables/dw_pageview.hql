@@ -29,17 +29,18 @@ CREATE EXTERNAL TABLE IF NOT EXISTS dw_pageview (
   status INT COMMENT 'The HTTP status',
   bytes_sent BIGINT COMMENT 'The size of the response',
   goals STRING COMMENT 'The goals that this page or its events reach, sorted and joined by commas',
-  country STRING COMMENT 'The ISO code of the country, from geo.database',
+  country STRING COMMENT 'The ISO code of the country of the address',
   region STRING COMMENT 'The state or province, in English',
   city STRING COMMENT 'The city, in English',
   page STRING COMMENT 'The path after the [pages] rules',
   response_ms BIGINT COMMENT 'How long the server took, where the format logs it',
   site_search STRING COMMENT 'What was searched for on the site: the first of pages.search_keys in the query',
-  evidence STRING COMMENT 'The signs for and against a person in the visit, joined by commas',
+  evidence STRING COMMENT 'The signs for and against a person on the day of the visit, joined by commas',
   is_confirmed BOOLEAN COMMENT 'Whether a person made the visit, with positive proof',
   redirect_query STRING COMMENT 'The query string of the redirect that led here, if the page lost its campaign',
   redirect_referrer STRING COMMENT 'The referrer of that redirect, if the page lost it',
-  opened_line STRING COMMENT 'For a prefetch or a route that proved to be a view, its raw day, source, file and offset'
+  opened_line STRING COMMENT 'If a request of another kind stands for it, its raw day, source, file and offset',
+  is_bot_verified BOOLEAN COMMENT 'Whether a known robot came from the network of its operator. NULL if unknown'
 )
 COMMENT 'One row is a page that someone asked for or opened, placed in its visit.'
 PARTITIONED BY (

@@ -29,7 +29,7 @@ CREATE EXTERNAL TABLE IF NOT EXISTS dw_visit (
   bot_reason STRING COMMENT 'The rule that found a robot',
   bot_name STRING COMMENT 'The name of the robot, where its agent gives one',
   bot_class STRING COMMENT 'search, AI, monitor, SEO, tool or other, where the agent gives it away',
-  country STRING COMMENT 'The ISO code of the country, from geo.database',
+  country STRING COMMENT 'The ISO code of the country of the address',
   region STRING COMMENT 'The state or province, in English',
   city STRING COMMENT 'The city, in English',
   channel STRING COMMENT 'Direct, Organic Search, Referral and so on',
@@ -49,8 +49,9 @@ CREATE EXTERNAL TABLE IF NOT EXISTS dw_visit (
   host STRING COMMENT 'The virtual host, in lower case and without a port',
   entry_page STRING COMMENT 'entry_path after the [pages] rules',
   exit_page STRING COMMENT 'exit_path after the [pages] rules',
-  evidence STRING COMMENT 'The signs for and against a person in the visit, joined by commas',
-  is_confirmed BOOLEAN COMMENT 'Whether a person made the visit, with positive proof'
+  evidence STRING COMMENT 'The signs for and against a person on the day of the visit, joined by commas',
+  is_confirmed BOOLEAN COMMENT 'Whether a person made the visit, with positive proof',
+  is_bot_verified BOOLEAN COMMENT 'Whether a known robot came from the network of its operator. NULL if unknown'
 )
 COMMENT 'One row is a visit: the pages that one visitor saw without a long pause.'
 PARTITIONED BY (

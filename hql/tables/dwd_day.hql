@@ -3,7 +3,7 @@
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dwd_day.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dwd_day (
-  site_host STRING COMMENT 'The referrer of most assets: the name of the site, where nothing else gives it',
+  site_host STRING COMMENT 'The best attested of site_hosts',
   searchers BIGINT COMMENT 'Visitors, known robots aside, who came from a search engine',
   searchers_with_assets BIGINT COMMENT 'Those of them who fetched an asset. Few means that a CDN serves the assets',
   visitors BIGINT COMMENT 'Visitors, known robots aside, who asked for a page',
@@ -11,7 +11,14 @@ CREATE EXTERNAL TABLE IF NOT EXISTS dwd_day (
   renderers BIGINT COMMENT 'Those who did both',
   renderers_with_fetch_dest BIGINT COMMENT 'Those of them who sent Sec-Fetch-Dest',
   readers BIGINT COMMENT 'Visitors who came by a search or followed a link, and met no error',
-  readers_with_assets BIGINT COMMENT 'Those of them who fetched an asset'
+  readers_with_assets BIGINT COMMENT 'Those of them who fetched an asset',
+  site_hosts STRING COMMENT 'The hosts that the week shows to be those of the site, joined by spaces',
+  parts STRING COMMENT 'The URL patterns that the week shows to be images, frames or calls, joined by spaces',
+  hosted_readers BIGINT COMMENT 'Readers at hosting companies, whom the other counts of readers leave out',
+  renderers_with_login BIGINT COMMENT 'Renderers who had a user name',
+  browsers BIGINT COMMENT 'Renderers outside hosting companies whose assets had a referrer',
+  browsers_with_icon BIGINT COMMENT 'Those of them who fetched the icon of the site',
+  browser_assets BIGINT COMMENT 'Their assets, up to 40 each'
 )
 COMMENT 'One row is what the requests of a day say about the site.'
 PARTITIONED BY (

@@ -19,7 +19,12 @@ CREATE EXTERNAL TABLE IF NOT EXISTS dwd_visitor (
   has_mostly_errors BOOLEAN COMMENT 'Whether unlinked errors were three or more, and outnumbered pages',
   is_on_probing_address BOOLEAN COMMENT 'Whether anyone probed from their address, and nobody there fetched an asset',
   is_on_rotating_address BOOLEAN COMMENT 'Whether their address had several visitors, and none fetched an asset',
-  is_in_fleet BOOLEAN COMMENT 'Whether ten or more had their agent, and under a tenth of those fetched assets'
+  is_in_fleet BOOLEAN COMMENT 'Whether ten or more had their agent, and under a tenth of those fetched assets',
+  user_agent STRING COMMENT 'The User-Agent header, unless they fetched only assets',
+  is_hosted BOOLEAN COMMENT 'Whether they came from a hosting company',
+  has_login BOOLEAN COMMENT 'Whether a page of theirs has a user name',
+  assets BIGINT COMMENT 'The assets that they fetched, the icon aside',
+  referred_assets BIGINT COMMENT 'Those of them with a referrer other than a search engine'
 )
 COMMENT 'One row is what a visitor did on one day.'
 PARTITIONED BY (

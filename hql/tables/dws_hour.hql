@@ -4,14 +4,15 @@
 -- beeline -u "$URL" -f dws_hour.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dws_hour (
   hour_of_day INT COMMENT 'From 0 to 23, in the site zone',
-  kind STRING COMMENT 'page, asset, feed, download, redirect, error or other',
+  kind STRING COMMENT 'page, asset, feed, download, redirect, error, other, embedded or prefetch',
   is_bot BOOLEAN COMMENT 'Whether a robot made the requests',
   bot_reason STRING COMMENT 'The rule that found a robot',
   bot_name STRING COMMENT 'The name of the robot, where its agent gives one',
   bot_class STRING COMMENT 'search, AI, monitor, SEO, tool or other, where the agent gives it away',
   requests BIGINT COMMENT 'How many requests. Those of kind page are the pageviews',
   visits BIGINT COMMENT 'How many of them began a visit',
-  bytes_sent BIGINT COMMENT 'The size of the responses'
+  bytes_sent BIGINT COMMENT 'The size of the responses',
+  is_bot_verified BOOLEAN COMMENT 'Whether a known robot came from the network of its operator. NULL if unknown'
 )
 COMMENT 'One row counts the requests of one kind in one hour, by people or by one robot.'
 PARTITIONED BY (

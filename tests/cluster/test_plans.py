@@ -13,15 +13,18 @@ from clickcomb.warehouse import session
 from support import Site, line
 
 DAY = {"first_day": "2024-03-04", "last_day": "2024-03-04", "first_open_day": "1900-01-01"}
-WEEK = [1, 2, 3, 4, 5]  # as far back as the log goes
+WEEK = [1, 2, 3, 4]  # as far back as the log goes
 # For each INSERT: the days of March that it reads from each table, and the most shuffles that it needs.
 PLANS = {
     "01_clean": [({"ods_weblog": [4]}, 0)],
     "02_ledger": [({"dwd_request": [4], "dwd_reject": [4]}, 2)],
-    "03_day": [({"dwd_request": [4]}, 3), ({"dwd_request": [4], "dwd_visitor": [4]}, 4)],
-    "04_pageview": [({"dwd_request": [3, 4, 5], "dwd_day": WEEK, "dwd_visitor": WEEK}, 5)],
-    "05_visit": [({"dw_pageview": [4, 5], "dw_event": [], "dwd_day": [4]}, 2)],
-    "06_summaries": [({"dw_visit": [4]}, 0), ({"dw_pageview": [4], "dwd_request": [4]}, 5)],
+    "03_day": [({"dwd_request": [4]}, 3), ({"dwd_request": [4], "dwd_visitor": [4]}, 5)],
+    "04_site": [({"dwd_vote": [], "dwd_visitor": [4]}, 6)],
+    "05_trail": [({"dwd_request": [4], "dwd_day": [4]}, 3)],
+    "06_verdict": [({"dwd_trail": [4], "dwd_day": WEEK, "dwd_visitor": WEEK}, 6)],
+    "07_pageview": [({"dwd_request": [3, 4, 5], "dwd_revision": [], "dwd_verdict": [3, 4, 5]}, 3)],
+    "08_visit": [({"dw_pageview": [4, 5], "dw_event": [], "dwd_day": [4]}, 2)],
+    "09_summaries": [({"dw_visit": [4]}, 0), ({"dw_pageview": [4], "dwd_request": [4], "dwd_verdict": [4]}, 5)],
 }
 
 
@@ -59,7 +62,7 @@ def test_a_stage_reads_only_its_partitions_and_shuffles_no_more_than_it_must(lar
         assert len(set(re.findall(r"Reducer \d+(?= <- )", explain(insert)))) <= most_shuffles
 
 
-@pytest.mark.parametrize("stage", ["04_pageview", "06_summaries"])
+@pytest.mark.parametrize("stage", ["03_day", "05_trail", "06_verdict", "07_pageview", "09_summaries"])
 def test_the_longest_plans_stay_within_the_default_120_counters(large_site, stage):
     """Joins that are too large for memory add steps, and Tez fails a query that has too many."""
     large_site.engine.execute("SET hive.auto.convert.join=false")

@@ -157,11 +157,11 @@ def test_the_hour_that_summer_time_skips_is_no_hole():
     assert (holes(requests, "Europe/Berlin"), holes(requests)) == ([], [("31 02", 1)])
 
 
-def test_one_long_visit_and_a_scanner_without_a_page_are_named_on_the_figures_that_they_sway(site):
+def test_one_long_visit_is_named_on_the_figures_that_it_sways_and_a_scanner_without_a_page_is_a_robot(site):
     times = [str(START + timedelta(seconds=7 * n + n * n % 5)) for n in range(120)]
     reader = [line(time, f"/p{n}") for n, time in enumerate(times)]
     scanner = [line(time, f"/x{n}", ip="192.0.2.66", status=404) for n, time in enumerate(times)]
     site.load([*reader, line(times[0], "/a.css"), *scanner])
     with pages.reader(site) as read:
         assert "One visit made 120 of these 120 pageviews" in " ".join(read("/").texts("#totals .warning"))
-        assert "Another 50% of the requests got an error" in " ".join(read("/robots").texts("#robots .warning"))
+        assert read("/robots").texts("td")[:2] == ["120", "0"]  # requests and pageviews

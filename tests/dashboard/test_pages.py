@@ -81,7 +81,7 @@ def test_a_visit_opens_to_its_clicks_and_its_evidence(read):
     ann = read(visits.link("#visits tbody a", "4 Mar 2024 10:00"))
     assert ann.rows("clicks")[:2] == ["10:00:00 | / | 10s", "10:00:10 | /shop/a | 10s"]
     assert ann.texts("#verdict") == ["Verdict: person"]
-    assert "Fetched styles, scripts or images" in ann.texts("#evidence .for")
+    assert "Fetched the styles, scripts and images of its pages" in ann.texts("#evidence .for")
     spammer = read(visits.link("#visits tbody a", "5 Mar 2024 04:00"))
     assert spammer.texts("#verdict, #evidence .against") == ["Verdict: robot", "Its referrer is known for spam"]
 

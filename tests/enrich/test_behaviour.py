@@ -1,176 +1,181 @@
-"""The verdict on one visit, through the script that writes it."""
+"""The verdict on one visitor's day, through the two scripts that make it."""
 
-import re
+import runpy
 from datetime import UTC, datetime
 
 import pytest
 
-import find_visits
+import judge_visitors
 from support import ROOT
-from weblog import visits
-from weblog.enrich import browsers, hosts, signs
-from weblog.request import Request
+from trails import CHROME, GOOGLE, SITE, assets, followed, page
+from weblog.enrich import browsers
 from weblog.settings import parse
 
-NOW_MS = 1_773_144_000_000  # 10 March 2026
-CHROME = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{}.0.0.0 Safari/537.36"
-PAGE = Request(
-    datestr="2026-03-10",
-    site_host="example.com",
-    logs_headers="true",
-    day_signs="assets",
-    searchers="10",
-    searchers_with_assets="5",
-    user_agent=CHROME.format(145),
-)
-BARE = {"day_signs": ""}
-SMALL_SITE = {"day_signs": "site_assets,site_any_assets", "searchers": "0", "searchers_with_assets": "0"}
-NO_ASSETS_LOGGED = {**SMALL_SITE, "day_signs": ""}
-OWN_LINK = {"referrer": "https://example.com/0"}
+# What the week says of a site.
+BUSY = {
+    "searchers": 10, "searchers_with_assets": 9, "visitors": 50, "fetchers": 20, "renderers": 20, "readers": 10,
+    "readers_with_assets": 9, "browsers": 20, "browsers_with_icon": 15, "browser_assets": 240,
+}  # fmt: skip
+SMALL = {**BUSY, "searchers": 0, "searchers_with_assets": 0, "readers": 9}
+BEHIND_A_CDN = {**SMALL, "readers_with_assets": 1}
+NO_ASSETS = {}
 
 
-def judged(pages, lasting_ms=None, site_hosts=(), **bots):
-    """The pages are /0, /1 and so on, evenly apart."""
-    lasting_ms = 60_000 * len(pages) if lasting_ms is None else lasting_ms
-    lines = []
-    for step, given in enumerate(pages):
-        time_ms = NOW_MS + lasting_ms * step // max(1, len(pages) - 1)
-        page = PAGE._replace(**{"time_ms": str(time_ms), "path": f"/{step}", **given})
-        lines.append("\t".join(page._replace(referrer_host=hosts.host_of(page.referrer))) + "\n")
-    first, *_ = find_visits.find_visits(lines, parse({"bots": bots, "site_hosts": list(site_hosts)}), UTC)
-    return dict(zip(visits.COLUMNS.split(), first.split("\t"), strict=False))
+def judged(requests, site=BUSY, day_signs="", settings=None, **bots):
+    settings = {**(settings or {}), "bots": bots}
+    (trail,), _ = followed(requests, **settings)
+    row = {**trail, **site, "signs": f"{trail['signs']},{day_signs}"}
+    line = "\t".join(str(row.get(name, "")) for name in judge_visitors.COLUMNS_IN.split()) + "\n"
+    (verdict,) = judge_visitors.judge_visitors([line], parse(settings))
+    return dict(zip(judge_visitors.COLUMNS_OUT.split(), verdict.split("\t"), strict=True))
 
 
-def verdict(*arguments, **settings):
+def reason(*arguments, **settings):
     return judged(*arguments, **settings)["bot_reason"]
 
 
-def test_the_first_page_gives_the_client_reason():
-    assert verdict([{"client_bot_reason": "staff"}, {"client_bot_reason": "known_agent"}]) == "staff"
-    assert verdict([{}, {"client_bot_reason": "known_agent"}]) == ""
+def bare(**first):
+    return [(0, page("/a", **first))]
+
+
+def loaded(count=8, **first):
+    return [*bare(**first), (0, assets("/a", count, **{k: v for k, v in first.items() if k == "user_agent"}))]
 
 
 @pytest.mark.parametrize(
-    ("pages", "lasting_ms", "bots", "reason"),
+    ("pages", "seconds", "bots", "expected"),
     [
-        (10, 20_000, {}, "pace"),
-        (10, 20_001, {}, ""),
-        (10, 0, {}, "pace"),
-        (9, 0, {}, ""),
-        (10, 0, {"pace_per_minute": 0}, ""),
-        (10, 0, {"pace_min_pageviews": 0}, ""),
-        (800, 9_000_000, {}, ""),
-        (801, 9_000_000, {}, "max_pageviews"),
-        (801, 9_000_000, {"max_pageviews": 0}, ""),
+        (10, 20, {}, "pace"),
+        (10, 20.001, {}, ""),
+        (9, 9, {}, ""),
+        (10, 10, {"pace_per_minute": 0}, ""),
+        (10, 10, {"pace_min_pageviews": 0}, ""),
+        (800, 9000, {}, ""),
+        (801, 9000, {}, "max_pageviews"),
+        (801, 9000, {"max_pageviews": 0}, ""),
     ],
 )
-def test_pace(pages, lasting_ms, bots, reason):
-    assert verdict([{}] * pages, lasting_ms, **bots) == reason
+def test_pace(pages, seconds, bots, expected):
+    requests = [(seconds * step / (pages - 1), page(f"/{step}")) for step in range(pages)]
+    assert reason(requests, NO_ASSETS, **bots) == expected
+
+
+OLD, HOSTED = {"user_agent": CHROME.format(110)}, {"network": "hosting"}
+POSTED = [(9, page("/send", "/a", kind="redirect", method="POST")), (9, page("/sent", "/a"))]
+CLICK = [(30, page("/b", "/a"))]
+SENDS_HEADERS = {**BUSY, "has_fetch_headers": "true"}
 
 
 @pytest.mark.parametrize(
-    ("page", "reason"),
+    ("requests", "site", "day_signs", "evidence"),
     [
-        ({}, "no_assets"),
-        ({"referrer": "https://example.com/"}, "no_assets"),
-        ({"referrer": "https://shop.example/", "host": "www.shop.example"}, "no_assets"),
-        ({"referrer": "https://elsewhere.example/"}, ""),
-        ({"day_signs": "assets"}, ""),
-        ({"logs_headers": "false"}, ""),
-        ({"status": "304"}, ""),
-        ({"user_name": "ann"}, ""),
-        (OWN_LINK, ""),
+        (bare(), SMALL, "", "no_assets,no_referrer"),
+        (bare(referrer=f"{SITE}/"), BUSY, "", "no_assets,no_referrer"),
+        (bare(referrer=SITE), NO_ASSETS, "", "forged_referrer,no_referrer,assets_not_logged"),
+        (bare(referrer="https://www.google.com"), SMALL, "", "no_assets,forged_referrer,no_referrer"),
+        (bare(**GOOGLE, **OLD), SMALL, "", "no_assets,old_browser,no_referrer"),
+        (bare(**GOOGLE), BUSY, "fleet", "no_assets,fleet,known_source"),
+        (bare(**HOSTED), NO_ASSETS, "", "hosting,no_referrer,assets_not_logged"),
+        ([(60 * n, page("/")) for n in range(10)], NO_ASSETS, "", "one_url,no_referrer,assets_not_logged"),
+        ([(60 * n, page(f"/{n}", **GOOGLE)) for n in range(10)], BUSY, "", "no_assets,long_visit,known_source"),
+        # One cheap sign does not outvote the rest.
+        ([(0, page("/a?utm_source=mail"))], BUSY, "", "no_assets,no_referrer,campaign"),
+        (bare(user_name="admin"), BUSY, "", "no_assets,no_referrer"),
+        ([*bare(), *POSTED], BUSY, "", "no_assets,no_referrer"),
+        (loaded(1, **OLD), BUSY, "", "old_browser,few_assets,no_referrer"),
+        # Robots that drive a browser.
+        (loaded(**HOSTED), BUSY, "icon", "hosting,assets,icon"),
+        (loaded(), BUSY, "browser_fleet", "browser_fleet,no_referrer,assets"),
+        (loaded(**OLD), BUSY, "", "no_icon,old_browser,no_referrer,assets"),
+        (bare(referrer="https://google.com/"), SMALL, "", "no_assets,forged_referrer,no_referrer"),
+        (bare(), {**SMALL, "readers": 10}, "icon", "no_assets,no_referrer,icon"),
+        (
+            [(0, {**OLD, **GOOGLE}), (0, assets(None, **OLD, **GOOGLE))],
+            BUSY,
+            "",
+            "old_browser,stray_assets,no_referrer",
+        ),
+        (loaded(content_type="text/html"), SENDS_HEADERS, "icon", "no_fetch_headers,assets,icon"),
+        # Those that get no page.
+        ([(0, page(f"/{n}.php", kind="error", **GOOGLE)) for n in range(3)], BUSY, "", "only_errors,mostly_errors"),
+        (bare(kind="error"), BUSY, "probe", "probe,only_errors"),
     ],
 )
-def test_any_page_can_clear_a_visit_without_assets(page, reason):
-    assert verdict([BARE, {**BARE, **page}, BARE]) == reason
+def test_robots(requests, site, day_signs, evidence):
+    found = judged(requests, site, day_signs)
+    assert found["evidence"] == evidence
+    assert found["bot_reason"] in evidence.split(",")
 
 
 @pytest.mark.parametrize(
-    "page",
+    ("requests", "site", "day_signs", "evidence", "is_confirmed"),
     [
-        {"user_agent": "w3m/0.5.3"},
-        {"searchers": "9"},
-        {"searchers_with_assets": "4"},
-        {"searchers": "", "searchers_with_assets": ""},
-        {"day_signs": "earlier_days"},
+        (loaded(), BUSY, "icon", "assets,icon", True),
+        (loaded(), BUSY, "", "no_icon,no_referrer,assets", False),
+        (
+            loaded(user_agent=CHROME.format(145).replace("Safari", "Mobile Safari")),
+            BUSY,
+            "browser_fleet",
+            "assets",
+            True,
+        ),
+        (loaded(**OLD), BUSY, "icon", "old_browser,assets,icon", False),
+        (loaded(**HOSTED, **GOOGLE), BUSY, "icon", "hosting,assets,known_source,icon", False),
+        (loaded(**HOSTED), {**BUSY, "readers": 0, "hosted_readers": 9}, "icon", "assets,icon", True),
+        (loaded(network="relay"), BUSY, "icon", "relay,assets,icon", True),
+        (loaded(content_type="text/html"), BUSY, "icon", "assets,icon", True),
+        (loaded(logs_headers="false"), BUSY, "", "assets,headers_not_logged", False),
+        ([(0, {}), (0, assets(None))], {**BUSY, "browsers": 0, "browsers_with_icon": 0}, "", "assets", True),
+        # Warm caches.
+        (bare(), {**BUSY, "earlier_assets": 9, "most_assets": 9}, "", "earlier_days", True),
+        (bare(status="304"), BUSY, "", "no_referrer,revalidated", False),
+        (bare(**GOOGLE), BUSY, "", "no_assets,known_source", False),
+        (bare(referrer=f"{SITE}/inner"), BUSY, "rotating_agents", "no_assets,inner_referrer", False),
+        ([*bare(), *CLICK], BUSY, "", "no_assets,followed_link", False),
+        (bare(user_name="ann"), {**BUSY, "renderers_with_login": 1}, "", "no_assets,no_referrer,login", False),
+        # Assets that the log does not show.
+        (bare(), BEHIND_A_CDN, "fleet", "no_assets,no_referrer", False),
+        (bare(network="cloudflare"), BUSY, "", "no_assets,no_referrer", False),
+        (bare(user_agent="w3m/0.5.3"), BUSY, "", "no_referrer", False),
+        (bare(), NO_ASSETS, "", "no_referrer,assets_not_logged", False),
+        ([*bare(**GOOGLE), *POSTED], NO_ASSETS, "", "form,known_source,assets_not_logged", True),
+        # A broken link, and a download.
+        (bare(kind="error"), BUSY, "", "only_errors", False),
+        (bare(kind="download", **OLD), BUSY, "", "", False),
     ],
 )
-def test_assets_are_not_always_expected(page):
-    assert verdict([{**BARE, **page}] * 3) == ""
+def test_people(requests, site, day_signs, evidence, is_confirmed):
+    found = judged(requests, site, day_signs)
+    assert (found["bot_reason"], found["evidence"], found["is_confirmed"] == "true") == ("", evidence, is_confirmed)
 
 
-def test_site_hosts_replace_the_guess_at_the_name_of_the_site():
-    assert verdict([{**BARE, "referrer": "https://shop.example/"}], site_hosts=["www.shop.example"]) == "no_assets"
-    assert verdict([{**BARE, "referrer": "https://example.com/"}], site_hosts=["shop.example"]) == ""
-
-
-def test_an_outside_referrer_does_not_excuse_a_long_visit_without_assets():
-    referred = {**BARE, "referrer": "https://elsewhere.example/"}
-    assert verdict([referred] * 9) == ""
-    assert verdict([referred] * 10) == "no_assets"
-    assert verdict([referred] * 10, no_assets_long_visit=0) == ""
+def test_site_hosts_replace_the_hosts_that_were_learned():
+    settings = {"site_hosts": ["www.shop.example"]}
+    assert reason(bare(referrer="https://shop.example/"), settings=settings) == "no_assets"
+    assert reason(bare(referrer=f"{SITE}/"), settings=settings) == ""
 
 
 def test_signs_can_be_turned_off():
-    assert verdict([BARE], no_assets=False) == ""
-    old = {**NO_ASSETS_LOGGED, "user_agent": CHROME.format(60)}
-    assert verdict([old]) == "old_browser"
-    assert verdict([old], ignore_signs=["old_browser"]) == verdict([old], human_agents=["chrome/60."]) == ""
+    assert reason(bare(), no_assets=False) == ""
+    long = [(60 * n, page(f"/{n}", **GOOGLE)) for n in range(10)]
+    assert reason(long, no_assets_long_visit=0) == reason(long[:9]) == ""
+    old = bare(user_agent=CHROME.format(100))
+    assert reason(old, NO_ASSETS) == "old_browser"
+    assert reason(old, NO_ASSETS, ignore_signs=["old_browser"]) == reason(old, {}, human_agents=["chrome/100."]) == ""
+
+
+def test_ignoring_old_browsers_covers_the_oldest_too():
+    assert reason(loaded(user_agent=CHROME.format(40))) == "ancient_browser"
+    assert reason(loaded(user_agent=CHROME.format(40)), ignore_signs=["old_browser"]) == ""
 
 
 @pytest.mark.parametrize(
-    ("host", "reason"), [("spam.example", "spam_referrer"), ("a.spam.example", "spam_referrer"), ("nospam.example", "")]
+    ("host", "expected"),
+    [("spam.example", "spam_referrer"), ("a.spam.example", "spam_referrer"), ("nospam.example", "")],
 )
-def test_spam_referrers(host, reason):
-    assert verdict([{}, {"referrer": f"http://{host}/"}], spam_referrers=["www.Spam.example"]) == reason
-
-
-GOOGLE = {"referrer": "https://www.google.com/"}
-CLOUDFLARE = {**SMALL_SITE, "network": "cloudflare"}
-
-
-@pytest.mark.parametrize(
-    ("pages", "reason", "evidence", "is_confirmed"),
-    [
-        ([{}], "", "assets", "true"),
-        ([{"user_agent": CHROME.format(60)}], "", "old_browser,assets", "false"),
-        ([{"network": "hosting"}], "", "hosting,assets", "false"),
-        ([SMALL_SITE], "no_assets", "no_assets,no_referrer", "false"),
-        ([SMALL_SITE | GOOGLE], "", "no_assets,known_source", "false"),
-        ([SMALL_SITE | GOOGLE | {"user_agent": CHROME.format(60)}], "no_assets", "no_assets,old_browser", "false"),
-        ([SMALL_SITE | {"day_signs": "site_assets,site_cached_assets"}], "", "no_assets,no_referrer", "false"),
-        ([CLOUDFLARE], "", "no_assets,no_referrer", "false"),
-        ([CLOUDFLARE | OWN_LINK], "no_assets", "no_assets,self_referrer,no_referrer", "false"),
-        ([NO_ASSETS_LOGGED], "", "no_referrer,assets_not_logged", "false"),
-        ([NO_ASSETS_LOGGED | {"logs_headers": "false"}], "", "headers_not_logged", "false"),
-        ([{"day_signs": "assets,site_assets", "logs_headers": "false"}], "", "assets,headers_not_logged", "false"),
-        ([NO_ASSETS_LOGGED | {"network": "hosting"}], "hosting", "hosting,no_referrer,assets_not_logged", "false"),
-        ([NO_ASSETS_LOGGED | {"path": "/"}] * 10, "one_url", "one_url,no_referrer,assets_not_logged", "false"),
-        (
-            [NO_ASSETS_LOGGED | {"referrer": "http://example.com"}],
-            "forged_referrer",
-            "forged_referrer,no_referrer,assets_not_logged",
-            "false",
-        ),
-        (
-            [NO_ASSETS_LOGGED, {"kind": "redirect", "method": "POST"}, NO_ASSETS_LOGGED | OWN_LINK],
-            "",
-            "form,followed_link,assets_not_logged",
-            "true",
-        ),
-        ([{"lacks_fetch_dest": "true"}], "", "assets", "true"),
-        (
-            [{"lacks_fetch_dest": "true", "day_signs": "assets,site_fetch_headers"}],
-            "no_fetch_headers",
-            "no_fetch_headers,assets",
-            "false",
-        ),
-    ],
-)
-def test_evidence(pages, reason, evidence, is_confirmed):
-    found = judged(pages, lasting_ms=10_000 if len(pages) == 3 else None)
-    assert (found["bot_reason"], found["evidence"], found["is_confirmed"]) == (reason, evidence, is_confirmed)
+def test_spam_referrers(host, expected):
+    requests = [*loaded(), (9, page("/b", referrer=f"http://{host}/"))]
+    assert reason(requests, spam_referrers=["www.Spam.example"]) == expected
 
 
 @pytest.mark.parametrize(
@@ -180,10 +185,13 @@ def test_evidence(pages, reason, evidence, is_confirmed):
         (CHROME.format(83), "2020-06-28", 0, 0.3),
         (CHROME.format(114), "2025-01-29", 1.4, 1.9),
         (CHROME.format(141), "2030-01-01", 4, 4.5),
-        (CHROME.format(260), "2035-09-01", -0.3, 0.3),
+        (CHROME.format(159), "2026-12-20", -0.1, 0.1),
+        (CHROME.format(260), "2031-03-01", -0.3, 0.3),
+        ("Mozilla/5.0 (Windows NT 6.1; rv:109.0) Gecko/20100101 Firefox/115.0", "2026-12-01", -1, 0.5),
+        ("Mozilla/5.0 (Macintosh) AppleWebKit/605.1.15 Version/17.6 Safari/605.1.15", "2026-12-01", 0, 1),
         ("Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0", "2025-08-01", -0.5, 0),
-        ("Mozilla/5.0 (iPhone) AppleWebKit/605.1.15 Version/26.0 Mobile/15E148 Safari/604.1", "2026-08-01", -1, 0),
-        ("Mozilla/5.0 (iPhone) AppleWebKit/605.1.15 Version/13.0.3 Mobile/15E148 Safari/604.1", "2025-01-29", 4, 5),
+        ("Mozilla/5.0 (iPhone) AppleWebKit/605.1.15 Version/26.0 Mobile/15E148 Safari/604.1", "2026-08-01", -2, 0),
+        ("Mozilla/5.0 (iPhone) AppleWebKit/605.1.15 Version/13.0.3 Mobile/15E148 Safari/604.1", "2025-01-29", 2, 4),
     ],
 )
 def test_a_browser_is_as_old_as_it_was_at_the_time(agent, day, least, most):
@@ -199,6 +207,8 @@ def test_a_browser_is_as_old_as_it_was_at_the_time(agent, day, least, most):
         (CHROME.format(127).replace("Mozilla", "Mozlila"), True),
         (CHROME.format(127)[:-1], True),
         (CHROME.format(127).replace("_64)", "_64"), True),
+        (CHROME.format(126).replace("X11; Linux x86_64", "Windows NT 6.1; Win64"), True),
+        (CHROME.format(109).replace("X11; Linux x86_64", "Windows NT 6.1; Win64"), False),
         ("Mozilla/5.0 (compatible)", True),
         ("Mozilla/5.0 (Windows NT 10.0; WOW64; Trident/7.0; rv:11.0) like Gecko", False),
         ("Mozilla/5.0 (compatible; MSIE 10.0; Windows NT 6.2)", False),
@@ -209,8 +219,7 @@ def test_agents_that_no_browser_sends(agent, is_malformed):
     assert browsers.browser(agent).is_malformed is is_malformed
 
 
-def test_every_sign_is_documented_with_its_weight_and_every_reason_explained():
-    manual, report = (ROOT / "docs/enrichment.md").read_text(), (ROOT / "hql/reports/bots.hql").read_text()
-    documented = dict(re.findall(r"^\| `(\w+)` \| (?:\+1 to )?([-+]\d|0) \|", manual, re.MULTILINE))
-    assert {name: int(weight) for name, weight in documented.items()} == signs.WEIGHTS
-    assert [name for name, weight in signs.WEIGHTS.items() if weight > 0 and f"WHEN '{name}'" not in report] == []
+def test_the_manual_and_the_report_on_robots_have_the_signs_as_they_are_declared():
+    for file, content in runpy.run_path(str(ROOT / "docs/make_signs.py"))["files"]().items():
+        assert "probing_address" in content
+        assert file.read_text() == content

@@ -165,8 +165,8 @@ def test_decoded_values_hold_no_control_characters(raw, charset):
     [
         ({"site_hosts": ["example.com"]}, {}, "Direct"),
         ({}, {"host": "www.example.com"}, "Direct"),
-        ({}, {"site_host": "example.com"}, "Direct"),
-        ({}, {"host": "shop.example", "site_host": "example.com"}, "Referral"),
+        ({}, {"site_hosts": "example.com"}, "Direct"),
+        ({}, {"host": "shop.example", "site_hosts": "example.com"}, "Referral"),
         ({}, {}, "Referral"),
     ],
 )

@@ -92,6 +92,7 @@ def browse(tab, folder, ports):
         tab.until("window.hasBasket")
         for _ in range(100):
             if re.search(rf"^{ADDRESS[who]} .*GET /unread", (folder / "combined.log").read_text(), re.MULTILINE):
+                time.sleep(2.5)  # as a person does
                 return
             time.sleep(0.1)
         pytest.fail("Chromium did not prefetch")
@@ -99,6 +100,7 @@ def browse(tab, folder, ports):
     land("ann", "/go?utm_source=news&utm_medium=email")
     read_home("ann")
     tab.follow("a", "article")
+    time.sleep(2.5)
     tab.follow("a", "about")
     land("bob", "/about.html")
     land("cy", "/")
@@ -140,7 +142,7 @@ def logs(tmp_path_factory):
         first_day = {name: file.read_text() for name, file in files.items()}
         tab.open(f"http://site.localhost:{ports['ann']}/")
         tab.until("window.hasBasket")
-        time.sleep(1)
+        time.sleep(2.5)
         tab.follow("a", "about")
     # The one thing that is not as nginx wrote it: Ann's return, with a warm cache, is moved to the next day.
     return {name: text + a_day_later(files[name].read_text()[len(text) :]) for name, text in first_day.items()}

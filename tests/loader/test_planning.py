@@ -77,7 +77,7 @@ def test_new_settings_rebuild_every_day_and_then_stay(site):
 
 def test_a_backfill_runs_each_stage_once(site):
     done = site.load([line("1970-01-01 00:00:05"), *(noon(day) for day in range(1, 29))])
-    assert done.stderr.count("04_pageview") == 1
+    assert done.stderr.count("07_pageview") == 1
     assert site.values("SELECT COUNT(*) FROM dw_visit") == [(29,)]
 
 

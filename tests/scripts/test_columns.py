@@ -10,8 +10,9 @@ from weblog import request
 
 # Where the stage's name for a column differs from the script's.
 RENAMED = {
-    "link_visitors": {},
-    "find_visits": {"bot_reason": "client_bot_reason", "owner_id": "visitor_id"},
+    "follow_trails": {"agent": "user_agent"},
+    "judge_visitors": {},
+    "find_visits": {"bot_reason": "client_bot_reason"},
     "describe_visits": {"goals": "page_goals", "arrival_referrer": "referrer", "arrival_query": "query"},
 }
 CALL = re.compile(r"TRANSFORM \((.*?)\).*?bundle} (\w+)\.py.*?\bAS \((.*?)\)", re.DOTALL)

@@ -57,7 +57,7 @@ def test_the_short_cut_by_extension_agrees_with_the_globs():
         ("/map", "200", ("text/html", "iframe", ""), "other", ""),
         ("/next", "200", ("text/html", "document", "prefetch;prerender"), "other", "prefetch"),
         ("/next.png", "200", ("image/png", "image", "prefetch;prerender"), "asset", "prerender"),
-        ("/next", "200", ("text/html", "empty", ""), "other", "prefetch"),
+        ("/next", "200", ("text/html", "empty", ""), "other", "fetched"),
         ("/next?_rsc=1a", "200", ("text/x-component", "empty", ""), "other", "route"),
         ("/next?_rsc=1a", "404", ("", "", ""), "error", ""),
         ("/app/.env", "404", ("", "", ""), "error", "probe"),

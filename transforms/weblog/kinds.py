@@ -80,8 +80,10 @@ class Classifier:
         if (content == "page" or role == "route") and is_wanted and not self._exclude.match(url):
             if role == "route":
                 return "other", role
-            if "prefetch" in fetch_purpose or "preview" in fetch_purpose or fetch_dest == "empty":
+            if "prefetch" in fetch_purpose or "preview" in fetch_purpose:
                 return "other", "prefetch"
+            if fetch_dest == "empty":  # a script asked: for a click, ahead of one, or for a piece of a page
+                return "other", "fetched" if content_type else "prefetch"
             return "page", role
         if role == "route":
             role = ""

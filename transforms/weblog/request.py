@@ -5,33 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from .pages import PageRules
+from .settings import Settings
+
 
 class Request(NamedTuple):
-    role: str = ""
+    kind: str = "page"
     method: str = ""
     events: str = ""
-    referrer_host: str = ""
+    opened_url: str = ""
     client_bot_reason: str = ""
-    network: str = ""
-    logs_headers: str = ""
-    lacks_fetch_dest: str = ""
-    day_signs: str = ""
-    site_host: str = ""
-    searchers: str = ""
-    searchers_with_assets: str = ""
+    day_reason: str = ""
+    evidence: str = ""
+    is_confirmed: str = ""
     visitor_id: str = ""
     time_ms: str = ""
     datestr: str = ""
-    kind: str = "page"
-    line_id: str = ""
-    status: str = ""
+    host: str = ""
     path: str = ""
     page: str = ""
     query: str = ""
     referrer: str = ""
-    host: str = ""
-    user_agent: str = ""
-    user_name: str = ""
+    section: str = ""
+    goals: str = ""
+    site_search: str = ""
     row: str = ""  # from visitor_id on, which goes out again behind what is found
 
 
@@ -39,12 +36,29 @@ COLUMNS = Request._fields[:-1]
 ONLY_READ = COLUMNS.index("visitor_id")
 
 
-def of_rows(lines: Iterable[str]) -> Iterator[Request]:
+def of_rows(lines: Iterable[str], settings: Settings) -> Iterator[Request]:
     """Each has COLUMNS, and at least one more."""
-    new, also_kept = tuple.__new__, len(COLUMNS) - ONLY_READ
+    new, also_kept, pages = tuple.__new__, len(COLUMNS) - ONLY_READ, PageRules(settings)
     for line in lines:
         fields = line.split("\t", ONLY_READ)
         row = fields.pop()
         fields += row.split("\t", also_kept)
-        fields[-1] = row
-        yield new(Request, fields)
+        rest, fields[-1] = fields[-1], row
+        request = new(Request, fields)
+        yield _as_opened(request, rest, pages, settings) if request.opened_url else request
+
+
+def _as_opened(request: Request, rest: str, pages: PageRules, settings: Settings) -> Request:
+    """With the columns of the page that it stands for."""
+    path, _, query = request.opened_url.partition("?")
+    page = pages.page(path, query)
+    goals = {*pages.goals(path, page), *(goal for goal in request.goals.split(",") if goal in settings.events)}
+    opened = request._replace(
+        path=path,
+        page=page,
+        query=query,
+        section=pages.section(path),
+        goals=",".join(sorted(goals)),
+        site_search=pages.site_search(query),
+    )
+    return opened._replace(row="\t".join((*opened[ONLY_READ:-1], rest)))

@@ -34,6 +34,7 @@ class Pages:
     statuses: Strings = ("200", "304")
     exclude: Strings = ()
     only: Strings = ()
+    include: Strings = ()
     keep_query: Strings = ()
     fold: Strings = ()
     search_keys: Strings = ("q", "s")
@@ -66,6 +67,10 @@ class Kinds:
         "*.pdf *.doc *.docx *.xls *.xlsx *.ppt *.pptx *.odt *.ods *.odp *.rtf *.csv *.epub *.zip *.gz *.tgz *.bz2"
         " *.xz *.zst *.tar *.rar *.7z *.jar *.whl *.deb *.rpm *.apk *.exe *.msi *.dmg *.pkg *.iso *.bin"
         " *.mp3 *.ogg *.wav *.flac *.m4a *.mp4 *.m4v *.mov *.avi *.mkv *.webm"
+        " *.ova *.ovf *.qcow2 *.vmdk *.vdi *.vhd *.vhdx *.img *.appimage *.flatpak *.snap *.msix *.ipa *.aab *.xpi"
+        " *.crx *.vsix *.nupkg *.gem *.war *.cab *.lz4 *.lzma *.txz *.tbz2 *.torrent *.parquet *.avro *.hdf5 *.h5"
+        " *.npz *.sqlite *.tsv *.gguf *.safetensors *.onnx *.gpx *.kml *.kmz *.stl *.dwg *.dxf *.psd *.eps *.mobi"
+        " *.azw3 *.djvu *.xlsm *.ppsx *.vcf *.opus *.aac *.m4b *.wma *.wmv *.flv *.mpg *.mpeg *.ogv"
     )
     other: Strings = _words(
         "*.json *.xml *.txt /sitemap*.xml.gz /.well-known/* */wp-admin */wp-admin/* */wp-json/* */wp-login.php"
@@ -186,7 +191,11 @@ def parse(given: Mapping[str, Any]) -> Settings:
     named = {f"{t}.{name}": globs for t in ("sections", "goals") for name, globs in getattr(settings, t).items()}
     named |= {f"pages.groups.{name}": globs for name, globs in settings.pages.groups.items()}
     named |= {f"{key}.urls": event.urls or ("",) for key, event in events.items()}
-    for key, globs in {"pages.exclude": settings.pages.exclude, **named}.items():
+    for key, globs in {
+        "pages.exclude": settings.pages.exclude,
+        "pages.include": settings.pages.include,
+        **named,
+    }.items():
         require_each(key, globs, "[/*].*", 'a glob that begins with "/" or "*"')
     require_each("sources", settings.sources, SOURCE_NAME.pattern, "a name of a-z, 0-9, _, . and -")
     require_each("goals", settings.goals, r"[^,\x00-\x1f]+", "a name without a comma")

@@ -1,19 +1,21 @@
 """Cuts each visitor's requests into visits. Only pages begin or prolong one; other requests join the one they are in.
 
-Memory is bounded: a long visit waits for its verdict in a temporary file.
+Memory is bounded: a long visit waits for its end in a temporary file.
 """
 
 from __future__ import annotations
 
 import tempfile
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import tzinfo
 from functools import cache
+from itertools import chain, groupby
+from operator import attrgetter
 from typing import IO
 
-from . import days, identity, prefetches
-from .enrich import behaviour, campaigns
+from . import days, identity
+from .enrich import campaigns, hosts
 from .pauses import Pauses
 from .request import Request
 from .rows import FALSE, TRUE
@@ -33,13 +35,13 @@ _NOTHING_CARRIED = ("", "")
 class Visit:
     """The rows of one visit, held until it ends."""
 
-    def __init__(self, first: Request, start_ms: int, evidence: behaviour.VisitEvidence, settings: Settings) -> None:
-        self.visitor_id, self.start_ms = first.visitor_id, start_ms
+    def __init__(self, first: Request, start_ms: int, settings: Settings) -> None:
+        self.visit_id = ""
         self.page_ms = self.active_ms = start_ms
         self.closes_ms = 0  # no event from then on is part of it
-        self.evidence, self._settings = evidence, settings
+        self._first, self._settings = first, settings
         self._last, self._previous_path, self._carried = first, "", _NOTHING_CARRIED
-        self._steps = 0
+        self._steps = self._steps_on_first_day = 0
         self._held: list[str] = []
         self._overflow: IO[str] | None = None
 
@@ -51,7 +53,8 @@ class Visit:
         self.page_ms, self._last, self._carried = time_ms, page, carried
         if page.events or not self._steps % ROWS_IN_MEMORY:
             self.add(time_ms, page)
-        self.evidence.add_page(time_ms, page)
+        if page.datestr == self._first.datestr:
+            self._steps_on_first_day += 1
 
     def add(self, time_ms: int, request: Request) -> None:
         if request.events:
@@ -69,10 +72,17 @@ class Visit:
             f"\t\t\t\t\t{self._last.row}"
         )
 
+    def _verdict(self) -> str:
+        """Over midnight there are two. The one that confirms a person holds, or else the one with more pages."""
+        first, last = self._first, self._last
+        if reason := first.client_bot_reason:
+            return f"{reason}\t{reason}\t{FALSE}"
+        is_mostly_later = last.is_confirmed and self._steps > 2 * self._steps_on_first_day
+        page = last if first.is_confirmed != TRUE and (last.is_confirmed == TRUE or is_mostly_later) else first
+        return f"{page.day_reason}\t{page.evidence}\t{page.is_confirmed or FALSE}"
+
     def finish(self) -> Iterator[str]:
-        reason, evidence, is_confirmed = self.evidence.verdict()
-        visit_id = identity.visit_id(self.visitor_id, self.start_ms)
-        with_verdict = f"{visit_id}\t{reason}\t{evidence}\t{TRUE if is_confirmed else FALSE}\t".__add__
+        with_verdict = f"{self.visit_id}\t{self._verdict()}\t".__add__
         if self._overflow:
             with self._overflow as overflow:
                 overflow.seek(0)
@@ -95,75 +105,95 @@ def _carried(page: Request, lead: list[Request]) -> tuple[str, str]:
     return next(filter(campaigns.campaign_key, queries), ""), next(filter(None, referrers), "")
 
 
-def placed(requests: Iterable[Request], settings: Settings, zone: tzinfo) -> Iterator[str]:
-    """COLUMNS and the row, for each page and each event."""
-    rules = settings.visits
-    max_gap_ms = rules.max_gap_seconds * 1000
-    order = Pauses(max_gap_ms)
-    day_start = cache(lambda datestr, later=0: days.first_instant_ms(datestr, zone, later))
-    new_evidence = behaviour.visit_rule(settings)
-    visit: Visit | None = None
-    lead: deque[tuple[int, Request]] = deque()  # what may yet turn out to have led to a page
-    day = campaign = ""
+class Sessionizer:
+    """Takes one visitor's requests to one site, in order, and adds the rows that are ready to a list."""
 
-    def settle(time_ms: int, request: Request) -> Iterator[str]:
-        """It led to no page."""
+    def __init__(self, ready: list[Iterable[str]], settings: Settings, day_start: Callable[[str, int], int]) -> None:
+        self._ready, self._settings, self._day_start = ready, settings, day_start
+        self._max_gap_ms = settings.visits.max_gap_seconds * 1000
+        self.visit: Visit | None = None
+        self._lead: deque[tuple[int, Request]] = deque()  # what may yet turn out to have led to a page
+        self._day = self._campaign = ""
+
+    def add(self, time_ms: int, request: Request) -> None:
+        visit, lead = self.visit, self._lead
         if (
             visit
-            and visit.visitor_id == request.visitor_id
-            and time_ms < visit.closes_ms
-            and time_ms - max(visit.page_ms, visit.active_ms) <= max_gap_ms
-        ):
-            visit.add(time_ms, request)
-        elif request.events:
-            for row in _event_rows(request, "", "", settings):
-                yield f"\t{request.client_bot_reason}\t\t\t{row}"
-
-    for request in prefetches.with_opened(requests):
-        time_ms, datestr = int(request.time_ms), request.datestr
-        if (
-            visit
-            and request.visitor_id == visit.visitor_id
-            and 0 <= time_ms - visit.page_ms <= max_gap_ms
-            and datestr == day
+            and time_ms - visit.page_ms <= self._max_gap_ms
+            and request.datestr == self._day
             and request.kind == "page"
-            and not (lead or rules.split_on_campaign)
+            and not (lead or self._settings.visits.split_on_campaign)
         ):  # most pages only go on with their visit
             visit.add_page(time_ms, request, _NOTHING_CARRIED)
-            continue
-        order.starts_run(request.visitor_id, time_ms)
+            return
         while lead and (
-            time_ms - lead[0][0] > LEAD_MS
-            or (lead[0][1].visitor_id, lead[0][1].datestr) != (request.visitor_id, datestr)
-            or len(lead) > _LONGEST_LEAD
+            time_ms - lead[0][0] > LEAD_MS or lead[0][1].datestr != request.datestr or len(lead) > _LONGEST_LEAD
         ):
-            yield from settle(*lead.popleft())
-        if request.kind != "page":
-            if request.kind == "redirect" or request.events:
-                lead.append((time_ms, request))
-            continue
-        carried = _carried(request, [earlier for _, earlier in lead]) if lead else _NOTHING_CARRIED
-        query = carried[0] or request.query
-        tagged = campaigns.campaign_key(query) if rules.split_on_campaign else ""
-        pauses = not visit or visit.visitor_id != request.visitor_id or time_ms - visit.page_ms > max_gap_ms
+            self._settle(*lead.popleft())
+        if request.kind == "page":
+            self._add_page(time_ms, request)
+        else:
+            lead.append((time_ms, request))
+
+    def _add_page(self, time_ms: int, page: Request) -> None:
+        visit, lead, rules = self.visit, self._lead, self._settings.visits
+        carried = _carried(page, [earlier for _, earlier in lead]) if lead else _NOTHING_CARRIED
+        tagged = campaigns.campaign_key(carried[0] or page.query) if rules.split_on_campaign else ""
         closes_ms = visit.closes_ms if visit else 0
-        begins = pauses or time_ms >= closes_ms
-        if begins or datestr != day:
+        begins = not visit or time_ms - visit.page_ms > self._max_gap_ms or time_ms >= closes_ms
+        if begins or page.datestr != self._day:
             # A run that has gone on since its day began is cut where that day ends.
-            fills_day = time_ms - day_start(datestr) <= max_gap_ms
-            day, closes_ms = datestr, day_start(datestr, 1 if fills_day or rules.split_at_midnight else 2)
-        if not visit or begins or (tagged and tagged != campaign and time_ms > visit.page_ms):
+            fills_day = time_ms - self._day_start(page.datestr, 0) <= self._max_gap_ms
+            self._day = page.datestr
+            closes_ms = self._day_start(page.datestr, 1 if fills_day or rules.split_at_midnight else 2)
+        if not visit or begins or (tagged and tagged != self._campaign and time_ms > visit.page_ms):
             if visit:
-                yield from visit.finish()
-            evidence = new_evidence(request, time_ms, query, carried[1] or request.referrer)
-            visit, campaign = Visit(request, time_ms, evidence, settings), ""
-        visit.closes_ms, campaign = closes_ms, tagged or campaign
+                self._ready.append(visit.finish())
+            self.visit = visit = Visit(page, time_ms, self._settings)
+            self._campaign = ""
+        visit.closes_ms, self._campaign = closes_ms, tagged or self._campaign
         while lead:
-            if lead[0][1].kind == "redirect":
-                visit.evidence.add_redirect(*lead[0])
             visit.add(*lead.popleft())
-        visit.add_page(time_ms, request, carried)
-    while lead:
-        yield from settle(*lead.popleft())
-    if visit:
-        yield from visit.finish()
+        visit.add_page(time_ms, page, carried)
+
+    def _settle(self, time_ms: int, request: Request) -> None:
+        """It led to no page."""
+        visit = self.visit
+        if visit and time_ms < visit.closes_ms and time_ms - max(visit.page_ms, visit.active_ms) <= self._max_gap_ms:
+            visit.add(time_ms, request)
+        elif request.events:
+            reason = request.client_bot_reason or request.day_reason
+            self._ready.append([f"\t{reason}\t\t\t{row}" for row in _event_rows(request, "", "", self._settings)])
+
+    def finish(self) -> None:
+        while self._lead:
+            self._settle(*self._lead.popleft())
+        if self.visit:
+            self._ready.append(self.visit.finish())
+
+
+def placed(requests: Iterable[Request], settings: Settings, zone: tzinfo) -> Iterator[str]:
+    """COLUMNS and the row, for each page and each event. A visitor has separate visits on each site."""
+    order, site_of = Pauses(0), hosts.site_finder(settings)
+    day_start = cache(lambda datestr, later: days.first_instant_ms(datestr, zone, later))
+    ready: list[Iterable[str]] = []
+    for visitor_id, theirs in groupby(requests, key=attrgetter("visitor_id")):
+        sites: dict[str, Sessionizer] = {}
+        last_start_ms = -1
+        for request in theirs:
+            time_ms, site = int(request.time_ms), site_of(request.host)
+            order.starts_run(visitor_id, time_ms)
+            if site not in sites:
+                sites[site] = Sessionizer(ready, settings, day_start)
+            sites[site].add(time_ms, request)
+            if (visit := sites[site].visit) and not visit.visit_id:
+                is_twin = last_start_ms == time_ms  # of a visit to another site
+                visit.visit_id = identity.visit_id(f"{visitor_id} {site}" if is_twin else visitor_id, time_ms)
+                last_start_ms = time_ms
+            if ready:
+                yield from chain.from_iterable(ready)
+                ready.clear()
+        for sessionizer in sites.values():
+            sessionizer.finish()
+        yield from chain.from_iterable(ready)
+        ready.clear()

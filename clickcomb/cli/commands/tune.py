@@ -10,7 +10,7 @@ from ...api import Connection
 def command(warehouse: Connection, /) -> None:
     """Print the warehouse's settings as TOML, with what its data calls for added and a comment on each addition.
 
-    It looks for URLs that are no pages, the site's own hosts, several sites, a proxy and the time zone. It changes
-    nothing: read the result, save it, and apply it with `clickcomb --config FILE run`.
+    It looks for the time zone, and for a proxy that is not trusted. It changes nothing:
+    read the result, save it, and apply it with `clickcomb --config FILE run`.
     """
     click.echo(warehouse.tune().encode(), nl=False)

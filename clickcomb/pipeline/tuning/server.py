@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
-from ...common.days import EARLIEST_DAY
+from ...common.days import EARLIEST_DAY, DayRange
 from ...common.errors import InputError
 from ...ingest import hints, logfiles, rawfiles
 from ...storage import partition_values
 from ...warehouse import settings
 from ...warehouse.session import Warehouse
 from ...weblog import formats
-from .sample import Proposal, Sample
 
+_LATEST_DAYS = 31
 _SAMPLED_FILES = 3
 _FEW_ADDRESSES = 8
 # For each offset and rule of summer time, a zone that many live in.
@@ -26,32 +27,43 @@ _ZONES = """
 """
 
 
-def proposals(warehouse: Warehouse, sample: Sample) -> Iterator[Proposal]:
-    for source in sorted({page.source for page in sample.pages}):
-        yield from _proxies(warehouse, sample, source)
+class Proposal(NamedTuple):
+    key: tuple[str, ...]
+    value: str | list[str] | None  # None where no setting can help
+    comment: str
+    share: float = 0  # of the pageviews, that it is about
 
 
-def _proxies(warehouse: Warehouse, sample: Sample, source: str) -> Iterator[Proposal]:
+def proxies(warehouse: Warehouse, window: DayRange) -> Iterator[Proposal]:
+    """From the window's latest open days."""
+    held = sorted(filter(window.has, warehouse.state.days()))[-_LATEST_DAYS:]
+    counts = warehouse.run("ops/tune_proxies", **DayRange(held[0], held[-1]).variables()) if held else []
+    for source in sorted({row["source"] for row in counts}):
+        yield from _proxies(warehouse, source, counts)
+
+
+def _proxies(warehouse: Warehouse, source: str, counts: list[dict[str, Any]]) -> Iterator[Proposal]:
     trusted = warehouse.settings.source(source).trusted_proxies
-    pages = [page for page in sample.pages if page.source == source]
-    private = Counter(page.ip for page in pages if page.network == "private").most_common(_FEW_ADDRESSES)
+    by_network = [(row["network"], row["pages"]) for row in counts if row["source"] == source]
+    pages = sum(views for _, views in by_network)
+    private = [views for network, views in by_network if network == "private"][:_FEW_ADDRESSES]
     # Many private addresses are an intranet's people, and a few with nearly all requests are its proxies.
     through = {
-        "cloudflare": (sum(page.network == "cloudflare" for page in pages), 0.1, "Cloudflare's addresses"),
-        "private": (sum(views for _, views in private) if len(pages) >= 10 else 0, 0.9, "a few private addresses"),
+        "cloudflare": (dict(by_network).get("cloudflare", 0), 0.1, "Cloudflare's addresses"),
+        "private": (sum(private) if pages >= 10 else 0, 0.9, "a few private addresses"),
     }
     for name, (views, enough, whose) in through.items():
-        if views < enough * len(pages):
+        if views < enough * pages:
             continue
         lines = _raw_lines(warehouse, source)
         is_logged = any(hints.names_client(fields) for fields, _ in lines)
         added = () if name in map(str.lower, trusted) else (name,)
         if (is_logged and not added) or (name == "private" and not is_logged):
             continue
-        evidence = f"{views / len(pages):.0%} of pageviews come from {whose}, which split and mix people's visits."
+        evidence = f"{views / pages:.0%} of pageviews come from {whose}, which split and mix people's visits."
         effect = "The log names the real clients." if is_logged else "The server has to log X-Forwarded-For as well."
-        share = views / len(sample.pages)
-        yield Proposal(("sources", source, "trusted_proxies"), added, trusted, evidence, effect, share)
+        value, share = [*trusted, *added] if added else None, views / sum(row["pages"] for row in counts)
+        yield Proposal(("sources", source, "trusted_proxies"), value, f"{evidence} {effect}", share)
 
 
 def time_zone(warehouse: Warehouse) -> Iterator[Proposal]:
@@ -74,7 +86,7 @@ def time_zone(warehouse: Warehouse) -> Iterator[Proposal]:
     best = max(["UTC", *_ZONES.split()], key=agreeing)
     if best != "UTC" and 2 * agreeing(best) > offsets.total():
         evidence = f"The log's times have the offset of {best}; if the site's own zone is another such, name that."
-        yield Proposal(("timezone",), (best,), None, evidence, "Days and hours follow it, and no longer UTC.")
+        yield Proposal(("timezone",), best, f"{evidence} Days and hours follow it, and no longer UTC.")
 
 
 def _raw_lines(warehouse: Warehouse, source: str) -> hints.Sample:

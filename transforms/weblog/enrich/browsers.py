@@ -6,16 +6,31 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
-# Major versions and when they came out, in years. Those between lie on a line, and later ones follow a month apart.
-# If releases speed up, a browser seems newer than it is, so an aging table cannot turn people into robots.
-_CHROME = ((1, 2008.9), (6, 2010.7), (29, 2013.6), (55, 2016.9), (80, 2020.1), (94, 2021.7), (141, 2025.75))
-_FIREFOX = ((1, 2004.9), (4, 2011.2), (23, 2013.6), (50, 2016.9), (72, 2020.0), (100, 2022.35), (144, 2025.8))
-_FIREFOX_LONG_TERM = {10, 17, 24, 31, 38, 45, 52, 60, 68, 78, 91, 102, 115, 128, 140}
+# Major versions and when they came out, in years. Those between lie on a line, and so do later ones: Chrome's two
+# weeks apart from 153, and Firefox's a month. Faster releases only make a browser seem newer than it is.
+_CHROME = (
+    (1, 2008.9), (6, 2010.7), (29, 2013.6), (55, 2016.9), (80, 2020.1), (94, 2021.7), (141, 2025.75), (153, 2026.7),
+    (177, 2027.7),
+)  # fmt: skip
+_FIREFOX = (
+    (1, 2004.9),
+    (4, 2011.2),
+    (23, 2013.6),
+    (50, 2016.9),
+    (72, 2020.0),
+    (100, 2022.35),
+    (144, 2025.8),
+    (156, 2026.8),
+)
+# The years for which each stayed in use. 115 is the last for Windows 7 and older Macs, and was kept up for them.
+_FIREFOX_LONG_TERM = {**dict.fromkeys((10, 17, 24, 31, 38, 45, 52, 60, 68, 78, 91, 102, 128, 140), 1.5), 115: 3.2}
 _EXPLORER_IN_USE_UNTIL = {6: 2012.0, 7: 2013.0, 8: 2014.0, 9: 2015.0, 10: 2016.0, 11: 2020.0}
 _YEAR_MS = 31_556_952_000
 
 _VERSION = re.compile(r"(?:Chrome|CriOS)/(\d{1,4})|Firefox/(\d{1,4})|MSIE (\d\d?)|Trident/7.*rv:(11)", re.ASCII)
 _SAFARI = re.compile(r"Version/(\d\d?)\b.*Safari/", re.ASCII)
+_IOS = re.compile(r"CPU (?:iPhone )?OS (\d\d?)_", re.ASCII)
+_OLD_OPERA = re.compile(r"Opera/\d(?!.*Opera Mini)")
 _LAGS_CHROME = re.compile(r"Browser/|OPR/|; wv\)|Silk/|Electron/")
 _IS_BROWSER = re.compile(r"Mozilla/\d\.\d \(|Opera|Firefox/|Chrome/|Safari/|Browser|UCWEB")
 TEXT_BROWSERS = ("Lynx/", "Links (", "ELinks", "w3m/")
@@ -24,6 +39,8 @@ _MALFORMED = re.compile(
     | ^["']|^User-Agent
     | Gecko\)\ Chrome/(?!\d+\.\d+\.\d+\.\d+)              # Chrome's version has four parts
     | Chrome/[\d.]+\ (?:Mobile\ )?Safari/537\.3$          # cut short
+    | Windows\ NT\ [56]\..*Chrome/1[1-9]\d\.(?!.*Browser/)  # 109 was the last for Windows 7 and 8
+    | Nexus\ 5\ Build/MRA58N                              # the phone that Chrome's developer tools imitate
     | Gecko/\d+\ Firefox/(?!\d+\.\d)
     | \(KHTML,\ like\ Gecko\)$                            # an engine without a browser
     | ^Mozilla/5\.0\ \([^()]*\)(?:\ AppleWebKit/[\d.]+)?$""",
@@ -57,19 +74,19 @@ def _current_in(agent: str) -> tuple[float, bool]:
             lag = 0.75 if _LAGS_CHROME.search(agent) else 0
             return _released(version, _CHROME) + lag, version >= 80 and "CriOS" not in agent
         if match[2]:
-            is_long_term = version in _FIREFOX_LONG_TERM or version > _FIREFOX[-1][0]  # later ones may be
-            return _released(version, _FIREFOX) + (1.25 if is_long_term else 0), version >= 90
+            lag = _FIREFOX_LONG_TERM.get(version, 1.5 if version > 144 else 0)  # later ones may be long-term too
+            return _released(version, _FIREFOX) + lag, version >= 90
         return _EXPLORER_IN_USE_UNTIL.get(version, 2005.0), False
     if match := _SAFARI.search(agent):
-        # Safari comes each September, with the system, and people are slow to take it. From 26 it names the year.
+        # Safari comes each September, with the system, which Apple patches for three years. From 26 it names the year.
         version = int(match[1])
-        return max(2014.0, (1999.7 if version >= 26 else 2006.7) + version + 1.25), version >= 17
-    return float("inf"), False
+        return max(2014.0, (1999.7 if version >= 26 else 2006.7) + version + 2.5), version >= 17
+    if match := _IOS.search(agent):  # an app's built-in browser. From iOS 26 on they all say 18
+        return (2009.2 + int(match[1]) if int(match[1]) < 18 else float("inf")), False
+    return (2013.5 if _OLD_OPERA.match(agent) else float("inf")), False
 
 
 def _released(version: int, known: tuple[tuple[int, float], ...]) -> float:
-    position = max(1, bisect_right(known, (version, 0.0)))
-    if position == len(known):
-        return known[-1][1] + (version - known[-1][0]) / 12
+    position = min(max(1, bisect_right(known, (version, 0.0))), len(known) - 1)
     (before, then), (after, later) = known[position - 1 : position + 1]
     return then + (later - then) * (version - before) / (after - before)

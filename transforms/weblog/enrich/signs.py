@@ -1,48 +1,69 @@
-"""The signs for and against a person, and what each weighs. docs/enrichment.md says when each holds."""
+"""The signs for and against a person. docs/make_signs.py copies them into the manual and the report on robots."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-ROBOT_FROM = 3  # a visit whose signs add up to this is a robot's
-CONFIRMED_FROM = -2  # and down to this, with a proof among them, a confirmed person's
+ROBOT_FROM = 3  # a visitor whose signs add up to this is a robot
+CONFIRMED_FROM = -3  # and down to this, with a proof among them, a confirmed person
+Verdict = tuple[str, str, bool]  # bot_reason, evidence, is_confirmed
 
 
 class Sign(NamedTuple):
     weight: int  # above 0 is against a person
-    meaning: str
+    meaning: str  # for the owner of a site
+    detail: str = ""  # what the manual adds
 
 
 # In order of precedence: of two that weigh the same, the earlier is the bot_reason.
 SIGNS = {
-    "no_assets": Sign(3, "fetched no style, script or image"),  # less where they are less expected
-    "no_fetch_headers": Sign(6, "lacks a header that its browser always sends"),
-    "probe": Sign(4, "looked for secrets or weak software"),
-    "hosting": Sign(3, "came from a hosting company"),
-    "long_visit": Sign(3, "many pages without an asset"),
-    "forged_agent": Sign(2, "no browser writes its agent so"),
-    "forged_referrer": Sign(2, "no browser writes its referrer so"),
-    "old_browser": Sign(2, "a browser years out of date"),
-    "fleet": Sign(2, "one of many with this agent and no assets"),
-    "rotating_agents": Sign(2, "one of several agents at an address without assets"),
+    "no_assets": Sign(3, "fetched no style, script or image, as browsers here do", "less where fewer do"),
+    "no_fetch_headers": Sign(
+        7, "lacked a header that its browser always sends", "Sec-Fetch-Dest, unless on plain HTTP"
+    ),
+    "hosting": Sign(7, "came from a hosting company", "unless nearly all readers do, as behind a CDN"),
+    "probe": Sign(6, "looked for secrets or weak software", "`/.env`, a missing `/wp-login.php`"),
+    "ancient_browser": Sign(6, "its browser was over six years out of date"),
+    "forged_agent": Sign(5, "its browser name is fake", "`Mozlila`, Chrome 126 on Windows 7"),
+    "browser_fleet": Sign(
+        5, "one of many alike that load pages but not the icon", "ten or more in the week; no phones"
+    ),
+    "long_visit": Sign(3, "read many pages without a style, script or image", "`no_assets_long_visit`, 10"),
+    "burst": Sign(3, "opened several links at once, as a mail scanner does", "four in two seconds, not from the site"),
+    "no_icon": Sign(3, "did not fetch the icon of the site, as new visitors here do", "no phones"),
+    "forged_referrer": Sign(
+        2, "its referrer is fake", "a bare address, a host without its slash, google.com without www"
+    ),
+    "old_browser": Sign(2, "its browser was years out of date", "two; three if the log has no assets"),
+    "fleet": Sign(2, "one of many alike that fetch no style, script or image", "ten or more that day"),
+    "rotating_agents": Sign(2, "one of several browsers at an address that fetches no style, script or image"),
     "probing_address": Sign(2, "a scanner used the same address"),
-    "one_url": Sign(2, "one page again and again"),
-    "outdated_browser": Sign(1, "a browser months out of date"),
+    "one_url": Sign(2, "asked for one page again and again", "ten times"),
+    "blind_post": Sign(2, "posted a form without coming from its page"),
+    "only_errors": Sign(2, "got nothing but errors"),
+    "relay": Sign(1, "came through a VPN or a privacy relay"),
+    "few_assets": Sign(1, "fetched few of the styles, scripts and images", "under a quarter of the usual number"),
+    "stray_assets": Sign(1, "fetched styles, scripts or images, but not for a page", "by their referrers"),
+    "assets_elsewhere": Sign(1, "another address fetched the styles, scripts or images of its page"),
+    "outdated_browser": Sign(1, "its browser was over six months out of date"),
     "not_a_browser": Sign(1, "its agent names no browser"),
     "self_referrer": Sign(1, "gave the page as its own referrer"),
     "robots_txt": Sign(1, "read robots.txt"),
-    "mostly_errors": Sign(1, "guessed at URLs"),
-    "no_referrer": Sign(1, "came by no link"),
-    "assets": Sign(-3, "fetched styles, scripts or images"),
-    "earlier_days": Sign(-3, "fetched assets on an earlier day"),
-    "login": Sign(-3, "logged in"),
-    "form": Sign(-2, "posted a form and followed it"),
-    "known_source": Sign(-2, "came from a campaign, an app or a known site"),
-    "revalidated": Sign(-1, "had the page in its cache"),
-    "followed_link": Sign(-1, "followed a link after a pause"),
+    "mostly_errors": Sign(1, "guessed at URLs", "three or more errors, and more than pages"),
+    "no_referrer": Sign(1, "came by no link", "only where assets or the icon are lacking"),
+    "assets": Sign(-3, "fetched the styles, scripts and images of its pages"),
+    "earlier_days": Sign(-3, "fetched styles, scripts and images on an earlier day", "one of the six before"),
+    "login": Sign(-3, "logged in", "where browsers do, or the log has no assets"),
+    "form": Sign(-2, "took time over a form, and followed its redirect"),
+    "calls": Sign(-2, "its pages kept calling the server", "three times or more"),
+    "known_source": Sign(-2, "came from a search engine, an app or another known site"),
+    "campaign": Sign(-1, "came by a link with a campaign tag"),
+    "revalidated": Sign(-1, "had the page in its cache", "a 304 or a service worker; it lifts `no_assets`"),
+    "followed_link": Sign(-1, "followed a link after a pause", "two seconds or more"),
+    "inner_referrer": Sign(-1, "came from a page of the site that was still open"),
     "referred": Sign(-1, "came from another site"),
-    "icon": Sign(-1, "fetched the site's icon"),
+    "icon": Sign(-1, "fetched the icon of the site"),
     "headers_not_logged": Sign(0, "the log has no agents or referrers to judge by"),
     "assets_not_logged": Sign(0, "the log has too few assets to judge by"),
 }
@@ -52,11 +73,13 @@ PROOFS = frozenset(("assets", "earlier_days", "login", "form", "revalidated"))
 # Search engines fetch assets and revalidate too, and only their agents give them away.
 PROOFS_WITHOUT_AGENTS = frozenset(("login", "form"))
 # What a robot that drives a real browser shows, so that no proof is enough beside it.
-DOUBTS = frozenset(("hosting", "probe", "forged_agent", "old_browser"))
+DOUBTS = frozenset(
+    ("hosting", "probe", "forged_agent", "ancient_browser", "old_browser", "browser_fleet", "not_a_browser")
+)
 
 
-def weigh(signs: Mapping[str, int]) -> tuple[str, str, bool]:
-    """From each sign's weight to bot_reason, evidence and is_confirmed."""
+def weigh(signs: Mapping[str, int]) -> Verdict:
+    """From each sign's weight to the verdict."""
     present = [name for name in WEIGHTS if name in signs]
     total = sum(signs.values())
     # These two only ever add to no_assets, which is the plainer reason.

@@ -1,7 +1,7 @@
 -- Sums up each of these days for the reports. The summaries stay when `purge` removes the detail.
 -- Parameters: first_day, last_day (yyyy-MM-dd, inclusive)
 -- Days: site
--- beeline -u "$URL" -f 06_summaries.hql --hivevar first_day=2026-03-01 --hivevar last_day=2026-03-07
+-- beeline -u "$URL" -f 09_summaries.hql --hivevar first_day=2026-03-01 --hivevar last_day=2026-03-07
 SET hive.exec.dynamic.partition.mode=nonstrict;
 SET hive.exec.max.dynamic.partitions=20000;
 SET hive.exec.max.dynamic.partitions.pernode=20000;
@@ -19,51 +19,50 @@ WHERE
 
 -- The linter cannot parse WITH before a statement that has several inserts.
 -- noqa: disable=PRS
--- Some robots are found out only by their visits. If all of a visitor's pages on a day are theirs, so is the rest.
-WITH robots AS (
-  SELECT datestr, visitor_id, MIN(bot_reason) AS bot_reason
-  FROM dw_pageview
+WITH revisions AS (
+  SELECT datestr, raw_day, raw_source, file_name, file_offset, kind, visitor_id
+  FROM dwd_revision
   WHERE
     datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
     AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
-  GROUP BY datestr, visitor_id
-  HAVING COUNT(bot_reason) = COUNT(*)
-),
-
-opened AS (
-  SELECT time_local, opened_line, step > 0 AS is_opened
-  FROM dw_pageview
-  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND opened_line IS NOT NULL
 ),
 
 others AS (
   SELECT
-    datestr, visitor_id, time_local, kind, page, section, status, bytes_sent, bot_reason, bot_name, bot_class,
-    COALESCE(redacted_path, path) AS path, COALESCE(redacted_referrer, referrer) AS referrer,
-    IF(
-      role IN ('route', 'prefetch'),
-      CONCAT(raw_datestr, '/', source, '/', file_name, '/', CAST(file_offset AS STRING)), NULL
-    ) AS line_id
-  FROM dwd_request
-  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND kind != 'page'
+    logged.datestr, time_local, page, section, status, bytes_sent, bot_reason, bot_name, bot_class, is_bot_verified,
+    COALESCE(revisions.kind, logged.kind) AS kind,
+    COALESCE(revisions.visitor_id, logged.visitor_id) AS visitor_id,
+    COALESCE(redacted_path, path) AS path, COALESCE(redacted_referrer, referrer) AS referrer
+  FROM dwd_request AS logged
+  LEFT JOIN revisions
+    ON
+      logged.datestr = revisions.datestr
+      AND logged.raw_datestr = revisions.raw_day AND logged.source = revisions.raw_source
+      AND logged.file_name = revisions.file_name AND logged.file_offset = revisions.file_offset
+  WHERE
+    logged.datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
+    AND COALESCE(revisions.kind, logged.kind) != 'page'
+),
+
+robots AS (
+  SELECT datestr, visitor_id, bot_reason
+  FROM dwd_verdict
+  WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}' AND bot_reason IS NOT NULL
 ),
 
 requests AS (
   SELECT
     datestr, time_local, 'page' AS kind, path, page, section, status, referrer, bytes_sent,
-    bot_reason, bot_name, bot_class, step = 1 AS is_entry, is_exit, stay_seconds
+    bot_reason, bot_name, bot_class, is_bot_verified, step = 1 AS is_entry, is_exit, stay_seconds
   FROM dw_pageview
   WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
   UNION ALL
   SELECT
     others.datestr, others.time_local, others.kind, others.path, others.page, others.section, others.status,
     others.referrer, others.bytes_sent, COALESCE(others.bot_reason, robots.bot_reason) AS bot_reason,
-    others.bot_name, others.bot_class, FALSE AS is_entry, FALSE AS is_exit, 0 AS stay_seconds
+    others.bot_name, others.bot_class, others.is_bot_verified, FALSE AS is_entry, FALSE AS is_exit, 0 AS stay_seconds
   FROM others
   LEFT JOIN robots ON others.datestr = robots.datestr AND others.visitor_id = robots.visitor_id
-  LEFT JOIN opened ON others.time_local = opened.time_local AND others.line_id = opened.opened_line
-  -- With IS NULL, Hive 4.0 would make an anti join of this, and drop the rows without a line_id.
-  WHERE NOT COALESCE(opened.is_opened, FALSE)
 ),
 
 described AS (
@@ -85,8 +84,8 @@ SELECT
   COUNT(*) AS requests,
   SUM(IF(is_entry, 1, 0)) AS visits,
   SUM(likely_bytes) AS bytes_sent,
-  datestr
-GROUP BY datestr, hour_of_day, kind, is_bot, bot_reason, bot_name, bot_class
+  is_bot_verified, datestr
+GROUP BY datestr, hour_of_day, kind, is_bot, bot_reason, bot_name, bot_class, is_bot_verified
 DISTRIBUTE BY datestr  -- the table is small, so this keeps it to one file a day
 
 INSERT OVERWRITE TABLE dws_page PARTITION (datestr)

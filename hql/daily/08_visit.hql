@@ -1,7 +1,7 @@
 -- Makes one row of each visit that began on these days. Its last pages may lie in the day after.
 -- Parameters: first_day, last_day (yyyy-MM-dd, inclusive)
 -- Days: site
--- beeline -u "$URL" -f 05_visit.hql --hivevar first_day=2026-03-01 --hivevar last_day=2026-03-07
+-- beeline -u "$URL" -f 08_visit.hql --hivevar first_day=2026-03-01 --hivevar last_day=2026-03-07
 -- deploy.sh fills in the rest: python, bundle_folder, bundle
 SET hive.exec.dynamic.partition.mode=nonstrict;
 SET hive.exec.max.dynamic.partitions=20000;
@@ -13,6 +13,7 @@ WITH entries AS (
   SELECT
     visit_id, visitor_id, ip, user_agent, time_ms, time_local, path, query, referrer, is_bot, bot_reason,
     bot_name, bot_class, country, region, city, user_name, cookie_id, host, page, evidence, is_confirmed, datestr,
+    is_bot_verified,
     COALESCE(redirect_query, query) AS arrival_query, COALESCE(redirect_referrer, referrer) AS arrival_referrer
   FROM dw_pageview
   WHERE
@@ -47,14 +48,14 @@ event_goals AS (
 ),
 
 days AS (
-  SELECT datestr, site_host
+  SELECT datestr, site_hosts
   FROM dwd_day
   WHERE datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
 ),
 
 visits AS (
   SELECT
-    entries.*, days.site_host,
+    entries.*, days.site_hosts,
     endings.pageviews, endings.end_ms, endings.end_local, endings.exit_path, endings.exit_query, endings.exit_page,
     CONCAT_WS(',', endings.goals, event_goals.goals) AS goals,
     COALESCE(entries.user_name, endings.any_user_name) AS known_user_name,
@@ -67,10 +68,10 @@ visits AS (
 
 described AS (
   SELECT TRANSFORM (
-    user_agent, arrival_referrer, arrival_query, host, site_host, goals,
+    user_agent, arrival_referrer, arrival_query, host, site_hosts, goals,
     visit_id, visitor_id, ip, time_ms, end_ms, time_local, end_local, pageviews, path, exit_path, exit_query,
     is_bot, bot_reason, bot_name, bot_class, country, region, city, known_user_name, known_cookie_id,
-    referrer, query, page, exit_page, evidence, is_confirmed, datestr
+    referrer, query, page, exit_page, evidence, is_confirmed, is_bot_verified, datestr
   )
     ROW FORMAT DELIMITED FIELDS TERMINATED BY '\t' NULL DEFINED AS ''
     USING '${hivevar:python} ${hivevar:bundle} describe_visits.py'
@@ -78,14 +79,15 @@ described AS (
       browser STRING, browser_version STRING, os STRING, device STRING,
       channel STRING, referrer_host STRING, referrer_source STRING, search_term STRING,
       utm_source STRING, utm_medium STRING, utm_campaign STRING, utm_term STRING, utm_content STRING, goals STRING,
-      user_agent STRING, arrival_referrer STRING, arrival_query STRING, host STRING, site_host STRING,
+      user_agent STRING, arrival_referrer STRING, arrival_query STRING, host STRING, site_hosts STRING,
       page_goals STRING,
       visit_id STRING, visitor_id STRING, ip STRING, start_ms BIGINT, end_ms BIGINT,
       start_local STRING, end_local STRING, pageviews INT, entry_path STRING, exit_path STRING, exit_query STRING,
       is_bot BOOLEAN, bot_reason STRING, bot_name STRING, bot_class STRING,
       country STRING, region STRING, city STRING, user_name STRING, cookie_id STRING,
       referrer STRING, entry_query STRING,
-      entry_page STRING, exit_page STRING, evidence STRING, is_confirmed BOOLEAN, datestr STRING
+      entry_page STRING, exit_page STRING, evidence STRING, is_confirmed BOOLEAN, is_bot_verified BOOLEAN,
+      datestr STRING
     )
     ROW FORMAT DELIMITED FIELDS TERMINATED BY '\t' NULL DEFINED AS ''
   FROM visits
@@ -100,5 +102,5 @@ SELECT
   browser, browser_version, os, device, is_bot, bot_reason, bot_name, bot_class, country, region, city,
   channel, referrer_host, referrer_source, search_term, utm_source, utm_medium, utm_campaign, utm_term, utm_content,
   goals, entry_query, exit_query, user_name, cookie_id, host,
-  entry_page, exit_page, evidence, is_confirmed, datestr
+  entry_page, exit_page, evidence, is_confirmed, is_bot_verified, datestr
 FROM described;
