@@ -1,11 +1,13 @@
 """Combined lines with more fields in them, which are told by their names or by what they look like."""
 
+import random
 import re
 
 import pytest
 
 from formats.lines import COMBINED, TEN, assert_reads, read
 from support import ROOT
+from weblog.formats import words
 
 PARTS = ["192.0.2.1", "- ann", "[03/Mar/2024:10:00:00 +0000]", '"GET /a HTTP/1.1"', "200", "10", "{headers}"]
 WANTED = {"time_ms": TEN, "ip": "192.0.2.1", "user_name": "ann", "url": "/a", "status": "200", "bytes_sent": "10"}
@@ -74,3 +76,31 @@ def test_the_recommended_lines_read_alike_pasted_or_not(server, timer):
     )
     assert read(line)[-4:] == ("12", "text/html", "document", "prefetch;prerender")
     assert read(line) == read(line, format=recommended(server))
+
+
+@pytest.mark.parametrize("opener", ["", '"', "["])
+def test_the_expression_for_a_kind_matches_the_values_of_that_kind_alone(opener):
+    pieces = [
+        *"-01.:, /",
+        "200",
+        "a" * 16,
+        "1" * 16,
+        "ms",
+        "s",
+        "::",
+        "1.2.3.4",
+        ":80",
+        "www.",
+        "a.com",
+        "HIT",
+        "http",
+        "GET ",
+    ]
+    rng, closer = random.Random(0), {"[": "]"}.get(opener, opener)
+    kinds = {
+        name: re.compile(words._value(opener, {name}) + re.escape(closer)) for name in [*words._KINDS[opener], "text"]
+    }
+    for _ in range(3000):
+        value = "".join(rng.choices(pieces, k=rng.randint(1, 4))) + closer
+        if token := words._TOKEN.fullmatch(opener + value):
+            assert {name for name, kind in kinds.items() if kind.fullmatch(value)} <= {words._token(token).kind}, value

@@ -36,6 +36,7 @@ class Plan(NamedTuple):
     # Each cell's key, its first and last token, and whether it has their keys and brackets too.
     cells: tuple[tuple[str, int, int, bool], ...]
     columns: tuple[tuple[str, str], ...]  # those that a place gives, each with its cell's key
+    free: tuple[int, ...] = ()  # tokens in quotes whose kinds, if not cut_off, would make no difference
 
 
 Places = dict[str, Sequence[int]]  # for each column, its tokens
@@ -48,6 +49,7 @@ def plan(tokens: Sequence[Token]) -> Plan | None:
     tail = tokens[size + 1 :]
     if [token.kind for token in tail[:2]] == ["empty", "empty"] and len(tail) > 20:  # HAProxy's likeness of Combined
         return None
+    is_combined = [token[:2] for token in tail] == [("", '"')] * 2
     behind = _behind(tokens, size + 1)
     name = "combined" if "user_agent" in behind else "common"
     if _is_traefik(tail):
@@ -70,6 +72,7 @@ def plan(tokens: Sequence[Token]) -> Plan | None:
         "litespeed" if tokens[0].opener == '["' else name,
         tuple(cell for at, cell in sorted(cells.items()) if tokens[at].kind != "cut_off"),
         tuple(sorted((column, f" {own[0]}") for column, own in places.items())),
+        (*(places["request"] if size == time + 3 else ()), *((size + 1, size + 2) if is_combined else ())),
     )
 
 

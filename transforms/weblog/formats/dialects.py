@@ -164,7 +164,9 @@ DIALECTS = {
     "w3c": Dialect(
         "", {"url": "cs-uri", "date": "date date-utc date-local", "time": "time time-utc time-local"}, _decode_iis
     ),
-    "nginx_json": Dialect("remote_addr request_uri request_method time_local time_iso8601 body_bytes_sent"),
+    "nginx_json": Dialect(
+        "remote_addr request_uri request_method time_local time_iso8601 body_bytes_sent", {"time": "msec time_iso8601"}
+    ),
 }
 # These keys are common enough that it takes a second one to show the dialect.
 _CONFIRMED_BY = {

@@ -46,7 +46,7 @@ PARTS = {
     "offset": "[+-][0-9]{4}",
 }
 _SECONDS = re.compile(r"(.{13,14}:[0-9]{2}:)([0-5][0-9])(?:\.([0-9]{1,3})[0-9]{0,6})?(Z|| ?[+-][0-9:]{4,5})")
-_SECOND_OF_APACHE = {f":{second:02} ": 1000 * second for second in range(60)}
+_WITHIN_THE_HOUR = {f":{second // 60:02}:{second % 60:02} ": 1000 * second for second in range(3600)}
 _UTC = re.compile("Z|UTC|GMT", re.IGNORECASE)
 _PLAIN_EPOCH = re.compile(r"([0-9]{10})(?:\.([0-9]{1,3})[0-9]{0,9}|([0-9]{3})(?:[0-9]{3}){0,2}|)")
 _EPOCH = re.compile(r"\d{1,19}(?:\.\d{1,12})?(?:[eE]\+?\d\d?)?", re.ASCII)
@@ -56,9 +56,9 @@ _EPOCH_BOUNDS = (10**11, 10**14, 10**17)
 
 def epoch_ms(text: str) -> int:
     """From Apache's form, ISO 8601, a date in words or a number since the epoch. A time without an offset is UTC."""
-    if (second := _SECOND_OF_APACHE.get(text[17:21])) is not None and text[14] == ":" and len(text) < _LONGEST:
-        return _in_any_form(f"{text[:18]}00{text[20:]}") + second  # the calendar is read once a minute
-    if parts := _SECONDS.fullmatch(text):
+    if (within := _WITHIN_THE_HOUR.get(text[14:21])) is not None and len(text) < _LONGEST:  # as in Apache's form
+        return _in_any_form(f"{text[:15]}00:00{text[20:]}") + within  # the calendar is read once an hour
+    if parts := _SECONDS.fullmatch(text):  # or once a minute
         minute, seconds, fraction, offset = parts.groups("0")
         return _in_any_form(f"{minute}00{offset}") + int(seconds + fraction.ljust(3, "0"))
     if text[:1] != "0" and (parts := _PLAIN_EPOCH.fullmatch(text)):

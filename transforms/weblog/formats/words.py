@@ -65,6 +65,12 @@ _KINDS: dict[str, dict[str, str]] = {
     "(": {"dash": "-", "addresses": _ADDRESSES},
     '["': {},
 }
+# The only earlier kinds that these can be taken for. Any other kind is checked against all that come before it.
+_OVERLAPS = {
+    **dict.fromkeys(("dash", "empty", "link", "status", "address", "cache_status", "milliseconds"), ()),
+    **{"number": ("status",), "duration": ("milliseconds",), "id": ("number", "time")},
+    **{"site": ("link",), "domain": ("link", "site", "duration"), "endpoint": ("link", "request", "agent")},
+}
 
 
 class Words:
@@ -91,7 +97,10 @@ class Words:
         plan = _cached_plan(tokens, self._choices, *self._takes)
         if not plan or (tokens[0].kind, tokens[0].opener) == ("text", "") or len(tokens) == _MOST_TOKENS:
             return None  # any text at the start could begin another format
-        around, own = _around(text, found), [{token.kind} for token in tokens]
+        around, own = (
+            _around(text, found),
+            [{"value" if at in plan.free else token.kind} for at, token in enumerate(tokens)],
+        )
         if not re.fullmatch(_expression(plan, tokens, around, own), text):  # as with a quote within quotes
             return None
         shape: Hashable = plan, around
@@ -208,14 +217,12 @@ def _value(opener: str, wanted: Collection[str]) -> str:
     any_kind = {"value": f"{start}…"} if "value" in wanted else {**_KINDS[opener], "text": "…"}
     if not opener:
         any_kind["text"] = rf"{start}(?!{_KEY}=)[^ \t]…"
-    branches, others = [], list[str]()
+    branches, others = [], dict[str, str]()
     for name, kind in any_kind.items():
-        if name in wanted:
-            is_open = "…" in kind
-            guard = f"(?!(?:{'|'.join(others)}){end})" if others else ""
-            branches.append(f"{guard}(?:{kind}){is_closed if is_open else ''}")
-        elif name not in ("dash", "empty") or not {"text", "name", "value"}.isdisjoint(
-            wanted
-        ):  # nothing else fits them
-            others.append(kind)
+        if name not in wanted:
+            others[name] = kind
+        elif name != "status" or "number" not in wanted:
+            rivals = "|".join(f"(?:{others[other]})" for other in _OVERLAPS.get(name, others) if other in others)
+            guard = f"(?!(?:{rivals}){end})" if rivals else ""
+            branches.append(f"{guard}(?:{kind}){is_closed if '…' in kind else ''}")
     return f"(?:{'|'.join(branches) or '(?!)'})".replace("…", f"{_INSIDE[opener]}*")

@@ -51,6 +51,7 @@ _PREFIXES = (
     rf"(?!{_HOST_AND_PORT})(?=[^ :]{{0,255}}?[g-zG-Z])[\w./~@+-]{{1,255}}:(?=[0-9a-f.:]{{3,45}} - )",  # any name
     r"[0-9]{1,10}:(?=[0-9]{1,3}\.[0-9]{1,3}\.|[\[{])",  # grep -n on one file
 )
+_NO_PREFIX = r"[0-9]+\.[0-9]+\.[0-9]+\.[0-9]+(?::[0-9]{1,5})? |h(?:ttps?|2) 2"  # how the commonest bare lines begin
 _QUOTED_LINE = re.compile(r'"[^"]{1,300} \[[^"]{26}\] "[^ ]')  # LiteSpeed logs the quotes around a pasted format
 _MESSAGE_KEYS = ("log", "MESSAGE", "message", "textPayload", "@message", "line", "_raw")
 _TIME_KEYS = ("time", "__REALTIME_TIMESTAMP", "timestamp", "@timestamp", "_time")
@@ -108,7 +109,7 @@ def may_wrap(text: str) -> bool:
 def _any_prefix() -> tuple[re.Pattern[str], dict[int, list[int]]]:
     """One expression for all, and by the last group of each prefix, its groups for the fields of a Layer."""
     renamed = (re.sub(r"\(\?P<(\w+)>", rf"(?P<\g<1>{n}>", f"{prefix}(?P<end>)") for n, prefix in enumerate(_PREFIXES))
-    pattern = re.compile("|".join(renamed))
+    pattern = re.compile(f"(?!{_NO_PREFIX})(?:{'|'.join(renamed)})")
     index, names = pattern.groupindex, ("time", "service", "stream", "partial")
     ends = [index[f"end{n}"] for n in range(len(_PREFIXES))]
     return pattern, {end: [index.get(f"{name}{n}", end) for name in names] for n, end in enumerate(ends)}
