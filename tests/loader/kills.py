@@ -13,7 +13,7 @@ from unittest import mock
 from clickcomb.storage.local import LocalStorage
 from support import Site
 
-_UNREAD = re.compile(r"/scratch-|/\.state.*\.draft|/state\.copy\.json")
+UNREAD = re.compile(r"/scratch-|/\.state.*\.draft|/state\.copy\.json")
 KILLER = [sys.executable, Path(__file__).with_name("killed.py")]
 
 
@@ -57,7 +57,7 @@ def distinct(sites):
     """Without those that differ from the one before only in files that the next run does not read."""
     before = None
     for site in sites:
-        files = {name: content for name, content in site.files().items() if not _UNREAD.search(name)}
+        files = {name: content for name, content in site.files().items() if not UNREAD.search(name)}
         if files != before:
             yield site
         before = files

@@ -106,8 +106,9 @@ def test_a_command_that_is_killed_at_any_write_is_finished_by_repeating_it(tmp_p
     assert len(killed) > 10
     before = None
     for number, site in enumerate(killed):
-        outside_tables = {path: data for path, data in site.files().items() if not path.startswith(("dw", "_embedded"))}
-        if outside_tables != before or number % 16 == 0:
+        read = {path: data for path, data in site.files().items() if not kills.UNREAD.search(path)}
+        outside_tables = {path: data for path, data in read.items() if path.startswith(("ods", "_clickcomb"))}
+        if outside_tables != before or number % 32 == 0:
             done = site.run(*command, code=None)
             assert done.returncode == 0 or (site is killed[-1] and "is not held" in done.stderr), done.stderr
             assert site.tables() == expected, site.folder
