@@ -8,7 +8,7 @@ from ..common import log
 from ..common.days import EVERY_DAY, DayRange
 from ..common.errors import InputError
 from ..common.phrases import count
-from ..ingest import hints, logfiles, misreadings
+from ..ingest import hints, logfiles, mappings, misreadings
 from ..ingest.loader import Loader, Receipt
 from ..storage import bucket
 from ..warehouse.session import Warehouse
@@ -40,6 +40,8 @@ def load(warehouse: Warehouse, paths: Sequence[Path], source: str) -> Summary:
         receipt = loader.receipt
         if receipt.refused and not (receipt.stored or receipt.held or receipt.empty):
             raise RefusedFiles(receipt.refused, Summary())
+        if receipt.stored or warehouse.config:
+            mappings.require(warehouse, source, (copy.chunks() for copy in receipt.stored))
         copies = ((copy.name, map(logfiles.text, logfiles.lines(copy.chunks()))) for copy in receipt.stored)
         misread = misreadings.find(warehouse.settings, source, copies)
     migrate.run(warehouse)
@@ -69,6 +71,8 @@ def run(warehouse: Warehouse, window: DayRange, force: bool, is_dry_run: bool) -
     migrate.require_state(warehouse)
     if not warehouse.config:
         warehouse.require_existing()
+    for source in warehouse.settings.sources if warehouse.config else ():
+        mappings.require(warehouse, source)
     if migrate.needs_rebuild(warehouse):
         window, force = EVERY_DAY, True
     if force:

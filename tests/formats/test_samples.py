@@ -7,7 +7,7 @@ import pytest
 
 from clickcomb.ingest import review
 from formats.layouts import AGENTS
-from formats.lines import COMBINED, outcomes, read
+from formats.lines import COMBINED, outcomes
 from support import Site
 from weblog.settings import Source
 
@@ -73,11 +73,17 @@ def test_a_parquet_file_that_is_cut_off_is_refused_as_one(site):
 
 
 def test_a_mapping_that_reads_nothing_is_an_error(site):
-    log = site.write("a.log", f"{COMBINED}\n" * 30 + f"{COMBINED} uid=u1 rt=0.010\n")
+    log = site.write(
+        "a.log", "".join(COMBINED.replace("/a", f"/{n}") + "\n" for n in range(30)) + f"{COMBINED} uid=u1 rt=0.010\n"
+    )
     wrong, right = (site.write(f"{key}.toml", f'sources.web.fields.cookie_id = "{key}"') for key in ("sid", "uid"))
-    assert "fields.cookie_id is 'sid', but no line has" in site.run("--config", wrong, "inspect", log, code=2).stderr
-    site.run("--config", right, "inspect", log)
-    assert read(f"{COMBINED} uid=u1", fields={"cookie_id": "uid"}).cookie_id == "u1"
+    said = "fields.cookie_id is 'sid', but no line has"
+    for command in ("inspect", "load"):
+        assert said in site.run("--config", wrong, command, log, code=2).stderr
+    site.run("--config", right, "load", log)
+    assert said in site.run("--config", wrong, "run", code=2).stderr
+    site.run("load", site.write("b.log", COMBINED.replace("/a", "/b") + "\n"))  # the key is in a file that is held
+    assert site.values("SELECT cookie_id FROM dwd_request WHERE cookie_id IS NOT NULL") == [("u1",)]
 
 
 def test_inspect_shows_a_line_beside_its_misreading(site):
