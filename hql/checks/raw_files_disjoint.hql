@@ -61,6 +61,7 @@ FROM runs
 WHERE
   (elsewhere >= 20 AND (paths >= 5 OR visitors >= 10))
   OR (different >= 30 AND paths >= 2 AND visitors >= 3)
-  OR (requests = in_file AND times >= 3 AND IF(elsewhere = requests, paths + visitors >= 4, paths > 1 AND visitors > 1))
+  OR (requests = in_file AND elsewhere > 0 AND times >= 5 AND paths + visitors >= 4)
+  OR (requests = in_file AND elsewhere = 0 AND times >= 3 AND paths > 1 AND visitors > 1)
 ORDER BY raw_file, first_offset
 LIMIT 1000;

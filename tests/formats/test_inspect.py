@@ -85,7 +85,7 @@ def test_load_names_the_settings_that_the_log_calls_for(site):
     assert "+0800" in said
     assert "set timezone" in said
     settings = 'timezone = "Asia/Shanghai"'
-    assert "hint:" not in site.load(lines[::-1], "other.log", settings).stderr
+    assert "hint:" not in site.load(lines[::-1], "other.log", settings, code=3).stderr
 
 
 def test_a_log_without_the_header_is_told_to_add_it(site):
