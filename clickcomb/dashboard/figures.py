@@ -7,8 +7,6 @@ from typing import Any
 from ..common.days import DayRange, shift
 from ..common.phrases import count
 from ..reports import catalog
-from ..reports.filters import fixed
-from ..reports.query import Query
 from . import labels
 from .coverage import HOUR, bounds
 from .scope import Scope
@@ -140,20 +138,8 @@ def robots(scope: Scope) -> dict[str, Any]:
     rows = scope.query(metrics, ("is_bot",), include_bots=True).records() if scope.has_logs else []
     if rows:
         _warn_of_robots(scope)
-        _warn_of_scanners(scope, rows)
     sums = [(name, [sum(r[name] or 0 for r in rows if r["is_bot"] or both) for both in (0, 1)]) for name in metrics]
     return {"shares": [(name, part, whole) for name, (part, whole) in sums] if rows else []}
-
-
-def _warn_of_scanners(scope: Scope, rows: list[dict[str, Any]]) -> None:
-    errors = scope.ask(Query(("requests",), ("is_bot",), fixed("kind=error")), is_quiet=True)
-    share = dict(errors.rows).get(False, 0) / (sum(row["requests"] for row in rows) or 1)
-    if share >= _NOTABLE_SHARE:
-        scope.warn(
-            "scanners",
-            f"Another {labels.percent(share)} of the requests got an error, and are not known to be robots'. A scanner"
-            " that gets no page makes no visit to judge, so the robots' share of requests may be that much higher.",
-        )
 
 
 def week(scope: Scope) -> dict[str, Any]:
