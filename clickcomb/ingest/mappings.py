@@ -11,14 +11,19 @@ from ..weblog import settings as site_settings
 from . import logfiles, rawfiles
 
 _FIRST_LINES = 20  # a header is among them
-_HELD_FILES = 20
 _KEYS_SHOWN = 40
 
 
-def require(warehouse: Warehouse, source_name: str, new: Iterable[Iterable[bytes]] = ()) -> None:
-    """`new` is the content of the files about to be stored. A key may be rare, so the latest held files count too."""
-    held = sorted(path for path in warehouse.state.raw if f"/source={source_name}/" in path)[::-1][:_HELD_FILES]
-    files = chain(new, (_content(warehouse, path) for path in held))
+def require(warehouse: Warehouse, source_name: str, new: Iterable[Iterable[bytes]] | None = None) -> None:
+    """`new` is the content of the files that a load is about to store. A key may be rare, so held files count too.
+
+    A load does not look again for a mapping that the held files were read by.
+    """
+    held = sorted((path for path in warehouse.state.raw if f"/source={source_name}/" in path), reverse=True)
+    stored = warehouse.state.settings.get("sources", {}).get(source_name, {}).get("fields", {})
+    if new is not None and held and stored == warehouse.settings.source(source_name).fields:
+        return
+    files = chain(new or (), (_content(warehouse, path) for path in held))
     require_in(
         source_name, warehouse.settings.source(source_name), (map(logfiles.text, logfiles.lines(f)) for f in files)
     )

@@ -81,7 +81,8 @@ def test_a_mapping_that_reads_nothing_is_an_error(site):
     for command in ("inspect", "load"):
         assert said in site.run("--config", wrong, command, log, code=2).stderr
     site.run("--config", right, "load", log)
-    assert said in site.run("--config", wrong, "run", code=2).stderr
+    for command in (["run"], ["load", log]):
+        assert said in site.run("--config", wrong, *command, code=2).stderr
     site.run("load", site.write("b.log", COMBINED.replace("/a", "/b") + "\n"))  # the key is in a file that is held
     assert site.values("SELECT cookie_id FROM dwd_request WHERE cookie_id IS NOT NULL") == [("u1",)]
 
