@@ -70,9 +70,13 @@ SELECT
   assets, referred_assets, datestr
 FROM neighbours;
 
--- A visitor_id is a hash, so the first of a day are a fair sample.
+-- Those who look most like browsers vote first. A visitor_id is a hash, so among them the sample is fair.
 WITH voters AS (
-  SELECT datestr, visitor_id, is_hosted, ROW_NUMBER() OVER (PARTITION BY datestr ORDER BY visitor_id) AS place
+  SELECT
+    datestr, visitor_id, is_hosted,
+    ROW_NUMBER() OVER (
+      PARTITION BY datestr ORDER BY IF(has_pages AND (has_assets OR is_reader), 0, 1), visitor_id
+    ) AS place
   FROM dwd_visitor
   WHERE
     datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
@@ -101,6 +105,7 @@ urls AS (
   SELECT
     *,
     CONCAT_WS('?', path, query) AS url,
+    query IS NOT NULL AND INSTR(referrer, path) > 0 AS is_self_call,
     IF(referrer_kind = 'referral', SUBSTR(referrer, NULLIF(LOCATE('/', referrer, 9), 0)), NULL) AS referrer_url
   FROM sampled
 ),
@@ -109,7 +114,7 @@ urls AS (
 mentions AS (
   SELECT
     datestr, visitor_id, is_hosted, time_ms, kind, path, query, redacted_query, page, section, referrer_host,
-    side, mentioned,
+    is_self_call, side, mentioned,
     time_ms - MIN(IF(side = 0, time_ms, NULL)) OVER same_url AS since_asked_ms,
     MAX(IF(side = 1, time_ms, NULL)) OVER same_url - time_ms AS until_named_ms,
     MAX(IF(side = 1 AND kind = 'asset', time_ms, NULL)) OVER same_url - time_ms AS until_loaded_ms,
@@ -125,13 +130,17 @@ votes AS (
   SELECT
     datestr, visitor_id, path, referrer_host,
     REGEXP_REPLACE(CONCAT_WS('?', page, COALESCE(redacted_query, query)), '[0-9]+|[=&].*', '*') AS pattern,
-    CONCAT('/', NULLIF(section, '/'), '/**') AS folder,
+    CASE
+      WHEN path = '/' THEN NULL
+      WHEN is_self_call THEN CONCAT('*?', REGEXP_EXTRACT(COALESCE(redacted_query, query), '^([^=&]*)', 1), '*')
+      ELSE CONCAT('/', section, '/**')
+    END AS family,
     CASE
       WHEN kind != 'page' OR is_hosted THEN NULL
       WHEN side = 0 THEN IF(until_named_ms >= -5000, 'named', NULL)
       -- Only a browser's vote counts: a crawler asks for every link at once.
       WHEN since_asked_ms IS NULL OR (until_loaded_ms IS NULL AND NOT has_known_source) THEN NULL
-      WHEN since_asked_ms BETWEEN 0 AND 2000 THEN 'at_once'
+      WHEN since_asked_ms BETWEEN 0 AND IF(is_self_call AND path != '/', 8000, 2000) THEN 'at_once'
       -- A strict referrer policy makes / of every page, so its assets say nothing about that one.
       WHEN since_asked_ms BETWEEN 0 AND 15000 AND until_loaded_ms >= -2000 AND mentioned != '/' THEN 'at_once'
       ELSE 'later'
@@ -160,7 +169,7 @@ SELECT
   datestr
 FROM votes
   LATERAL VIEW POSEXPLODE(ARRAY(
-    IF(on_url IS NULL, NULL, pattern), IF(on_url IS NULL, NULL, folder), IF(on_host IS NULL, NULL, referrer_host)
+    IF(on_url IS NULL, NULL, pattern), IF(on_url IS NULL, NULL, family), IF(on_host IS NULL, NULL, referrer_host)
   )) subjects AS place, subject
 WHERE subject IS NOT NULL  -- Hive 4.0 drops a test that has columns from both sides of a lateral view
 GROUP BY datestr, subject, place = 2;

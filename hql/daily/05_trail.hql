@@ -22,8 +22,14 @@ WITH requests AS (
     COALESCE(redacted_referrer, referrer) AS referrer, kind, role, file_offset, time_ms, time_ms AS last_ms,
     1 AS requests, CONCAT_WS('?', COALESCE(redacted_path, path), COALESCE(redacted_query, query)) AS url,
     method, status, bot_reason, logs_headers, user_name, content_type, fetch_dest, bytes_sent,
+    -- As 03_day.hql names them.
     REGEXP_REPLACE(CONCAT_WS('?', page, COALESCE(redacted_query, query)), '[0-9]+|[=&].*', '*') AS pattern,
-    CONCAT('/', section, '/**') AS folder
+    CASE
+      WHEN path = '/' THEN NULL
+      WHEN query IS NOT NULL AND INSTR(referrer, path) > 0
+        THEN CONCAT('*?', REGEXP_EXTRACT(COALESCE(redacted_query, query), '^([^=&]*)', 1), '*')
+      ELSE CONCAT('/', section, '/**')
+    END AS family
   FROM dwd_request
   WHERE
     datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
@@ -36,7 +42,7 @@ WITH requests AS (
     COALESCE(redacted_referrer, referrer) AS referrer, 'asset' AS kind, role, MIN(file_offset) AS file_offset,
     MIN(time_ms) AS time_ms, MAX(time_ms) AS last_ms, COUNT(*) AS requests, '' AS url,
     '' AS method, 200 AS status, '' AS bot_reason, TRUE AS logs_headers, '' AS user_name, '' AS content_type,
-    '' AS fetch_dest, 0 AS bytes_sent, '' AS pattern, '' AS folder
+    '' AS fetch_dest, 0 AS bytes_sent, '' AS pattern, '' AS family
   FROM dwd_request
   WHERE
     datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
@@ -57,7 +63,7 @@ described AS (
     requests.*, days.site_hosts, COALESCE(requests.user_agent, '') AS agent,
     requests.kind = 'page' AND (
       INSTR(days.parts, CONCAT(' ', requests.pattern, ' ')) > 0
-      OR INSTR(days.parts, CONCAT(' ', requests.folder, ' ')) > 0
+      OR INSTR(days.parts, CONCAT(' ', requests.family, ' ')) > 0
     ) AS is_part
   FROM requests
   LEFT JOIN days ON requests.datestr = days.datestr

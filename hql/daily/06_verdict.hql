@@ -46,18 +46,27 @@ visitors AS (
 ),
 
 agent_days AS (
-  SELECT datestr, user_agent, COUNT(*) AS visitors, COUNT(IF(has_icon, 1, NULL)) AS with_icon
+  SELECT
+    datestr, user_agent,
+    COUNT(*) AS visitors,
+    COUNT(IF(is_reader, 1, NULL)) AS readers,
+    COUNT(IF(has_assets, 1, NULL)) AS renderers,
+    COUNT(IF(has_assets AND has_icon, 1, NULL)) AS with_icon
   FROM dwd_visitor
   WHERE
     datestr BETWEEN CAST(DATE_SUB(DATE '${hivevar:first_day}', 6) AS STRING) AND '${hivevar:last_day}'
-    AND passes_for_browser AND has_pages AND has_assets
+    AND passes_for_browser AND has_pages
   GROUP BY datestr, user_agent
 ),
 
 agents AS (
   SELECT
     datestr, user_agent,
-    IF(SUM(visitors) OVER last_week > GREATEST(9, SUM(with_icon) OVER last_week * 5), 'browser_fleet', NULL) AS signs
+    CONCAT_WS(
+      ',',
+      IF(SUM(renderers) OVER last_week > GREATEST(9, SUM(with_icon) OVER last_week * 5), 'browser_fleet', NULL),
+      IF(SUM(visitors) OVER last_week > GREATEST(19, SUM(readers) OVER last_week * 20), 'agent_never_reads', NULL)
+    ) AS signs
   FROM agent_days
   WINDOW last_week AS (
     PARTITION BY user_agent ORDER BY DATEDIFF(datestr, '1970-01-01') RANGE BETWEEN 6 PRECEDING AND CURRENT ROW

@@ -3,7 +3,7 @@
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dwd_vote.hql --hivevar warehouse=hdfs:///clickcomb
 CREATE EXTERNAL TABLE IF NOT EXISTS dwd_vote (
-  subject STRING COMMENT 'A host; a page and its first query key, with * for numbers; or a section, as /name/**',
+  subject STRING COMMENT 'A host, or URLs: /page?key* with * for numbers, /section/**, or *?key* from the same page',
   is_host BOOLEAN COMMENT 'Whether it is a host',
   visitors BIGINT COMMENT 'Visitors who have a vote on it',
   named BIGINT COMMENT 'Those who asked for such a page, or one under this host, and then gave it as a referrer',

@@ -65,7 +65,7 @@ class Judge:
             if limit in found:
                 return limit, limit, False
         # Where all who read the site come from hosting companies, the log has the addresses of a proxy or a CDN.
-        if site.hosted_readers >= max(3, 9 * site.readers):
+        if site.hosted_readers >= max(5, 9 * site.readers, 9 * site.browsers):
             found.discard("hosting")
         if self._app_of(agent):
             found.add("known_source")
@@ -98,7 +98,7 @@ class Judge:
         if rendering or not has_headers:
             found -= _ONLY_WITHOUT_ASSETS
         else:
-            self._without_assets(found, agent, weight)
+            self._without_assets(found, agent, weight, site)
         if "known_source" in found:
             found -= {"referred", "campaign"}
         return self._weigh(frozenset(found), weight)
@@ -128,7 +128,7 @@ class Judge:
         are_cached = site.readers >= 3 and site.readers_with_assets * 3 < site.readers
         return 1 if (is_measured and site.searchers) or are_cached else 2
 
-    def _without_assets(self, found: set[str], agent: str, weight: int) -> None:
+    def _without_assets(self, found: set[str], agent: str, weight: int, site: Site) -> None:
         if "no_referrer" not in found:
             found.discard("one_url")
         if not found.isdisjoint(("form", "calls")):  # someone at work in an application, with all of it cached
@@ -142,7 +142,11 @@ class Judge:
         elif not weight:
             found.add("assets_not_logged")
         if weight < 2 or "no_assets" not in found:
-            found -= {*_WHERE_ASSETS_ARE_USUAL, "fleet"}
+            found -= _WHERE_ASSETS_ARE_USUAL
+            # Behind a CDN nobody fetches assets. But people also search and click, unless they scan a code on a phone.
+            is_apart = "agent_never_reads" in found and site.readers >= 10 and not _PHONE.search(agent)
+            if is_excused or not (is_apart and self._bots.no_assets) or "cloudflare" in found:
+                found.discard("fleet")
 
     def _weighed(self, found: frozenset[str], no_assets_weight: int) -> signs.Verdict:
         counted = found.intersection(signs.WEIGHTS) - self._ignored

@@ -12,6 +12,7 @@ from ..settings import Settings
 from .steps import OWN, UNKNOWN, Step, Trail
 
 _READING_MS = 2000  # nobody finds a link, or fills in a form, in less
+_LOADING_MS = 10_000
 _ONE_URL_PAGES, _BURST_PAGES = 10, 4
 _BARE_ADDRESS = re.compile(r"[\d.]+|\[.*")
 _WITHOUT_WWW = re.compile(r"https?://(?:google|bing|baidu)\.com/")  # they redirect before they show any result
@@ -77,8 +78,10 @@ class Behaviour:
             if posted and (post := posted.get(page.time_ms // 1000)) and post.kind == "redirect":
                 if post.parent and seen and post.time_ms - last_ms > _READING_MS:
                     yield "form"
-            elif page.time_ms - last_ms >= _READING_MS and page.parent_url != page.url and page.parent in seen:
-                yield "followed_link"
+            elif page.parent in seen and page.parent_url != page.url:
+                # A script that calls its own page waits until that has loaded.
+                pause_ms = _LOADING_MS if page.parent == page.path else _READING_MS
+                yield "followed_link" if page.time_ms - last_ms >= pause_ms else ""
             if page.status == "304" or page.role == "fetched":
                 yield "revalidated"
             if page.user_name:
