@@ -2,7 +2,9 @@
 
 from support import ROOT, Site
 
-LOGS = [ROOT / f"tests/cases/default/{case}/access.log" for case in ("2024-01-learned-parts", "2024-03-cache-of-a-week")]
+LOGS = [
+    ROOT / f"tests/cases/default/{case}/access.log" for case in ("2024-01-learned-parts", "2024-03-cache-of-a-week")
+]
 VERDICTS = "SELECT time_ms, path, step, bot_reason, evidence, is_confirmed FROM dw_pageview"
 
 
@@ -14,6 +16,8 @@ def test_days_that_come_late_change_the_week_after_them(tmp_path):
     assert backwards.values("SELECT parts FROM dwd_day WHERE parts IS NOT NULL") == []
     backwards.load(early, "early.log")
     files = at_once.write("early.log", early), at_once.write("late.log", late)
-    at_once.run("--config", at_once.write("hashed.toml", '[privacy]\naddress_key = "a key of some length"'), "load", *files)
+    at_once.run(
+        "--config", at_once.write("hashed.toml", '[privacy]\naddress_key = "a key of some length"'), "load", *files
+    )
     assert backwards.tables(["dwd_day", "dws_hour", "dws_page"]) == at_once.tables(["dwd_day", "dws_hour", "dws_page"])
     assert sorted(backwards.values(VERDICTS), key=repr) == sorted(at_once.values(VERDICTS), key=repr)
