@@ -206,7 +206,7 @@ def _target(settings: Settings) -> Maker:
         host, method, url, status = fields.target(found)
         content_type, fetch_dest, purpose = fields.kind(found)
         path, _, query = url.partition("?")
-        safe_path, safe_query = redact(path), query and redact(query)
+        safe_path, _, safe_query = redact(url).partition("?")
         kind, role = classifier.kind_and_role(method, url, status, content_type, fetch_dest, purpose)
         page = "" if kind == "asset" else pages.page(safe_path, safe_query)
         may_be_page = kind == "page" or (kind != "asset" and role in ("route", "prefetch"))

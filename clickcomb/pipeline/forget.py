@@ -4,7 +4,6 @@ import ipaddress
 import secrets
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 
 from ..common import log
@@ -15,11 +14,9 @@ from ..ingest import eraser
 from ..storage import RAW, is_hidden
 from ..warehouse.schema import DEFINITIONS
 from ..warehouse.session import Warehouse
-from ..weblog import formats, identity, pauses
-from . import agents, build, closed_rows, erase, migrate, summary
+from ..weblog import formats, identity
+from . import agents, build, closed_rows, erase, logins, migrate, summary
 from .summary import Summary
-
-_LONGEST_VISIT_MS = 86_400_000
 
 
 def forget(warehouse: Warehouse, addresses: list[str], users: list[str], yes: bool) -> Summary:
@@ -32,8 +29,9 @@ def forget(warehouse: Warehouse, addresses: list[str], users: list[str], yes: bo
     given_as = {"ip": list(map(identity.subscriber, addresses)), "user": users}
     marks = [eraser.mark(state.salt, kind, name) for kind, names in given_as.items() for name in names]
     with log.progress("finding their visits"):
-        for client, span in _visits_with_logins(warehouse, users):
-            state.forgotten_visits.setdefault(eraser.mark(state.salt, "client", client), []).append(span)
+        visits = logins.visits(warehouse, users)
+    for client, span in visits.spans:
+        state.forgotten_visits.setdefault(eraser.mark(state.salt, "client", client), []).append(span)
     state.forgotten |= dict.fromkeys(marks, sys.maxsize)  # a held line goes even if its time lies ahead
     found, until_ms = {}, time.time_ns() // 1_000_000
     with log.progress("searching the raw files"):
@@ -47,7 +45,7 @@ def forget(warehouse: Warehouse, addresses: list[str], users: list[str], yes: bo
         f" {count(len(found), 'raw file')} with all that was built from them, and {count(closed.visits, 'visit')} of"
         " closed days."
     )
-    log.info("\n  ".join(["Out of its reach:", *_out_of_reach(warehouse, users)]))
+    log.info("\n  ".join(["Out of its reach:", *_out_of_reach(warehouse, users, visits.proxies)]))
     if not yes:
         migrate.preview(warehouse)
         return Summary(is_dry_run=True)
@@ -57,32 +55,11 @@ def forget(warehouse: Warehouse, addresses: list[str], users: list[str], yes: bo
     return summary.of_days(warehouse, build.run(warehouse))
 
 
-def _visits_with_logins(warehouse: Warehouse, users: list[str]) -> Iterator[tuple[str, list[int]]]:
-    """For each line with one of these names, the times between which its client's nameless lines are theirs too."""
-    named: defaultdict[str, set[int]] = defaultdict(set)
-    for record in erase.records(warehouse) if users else ():
-        if record.user_name in users or record.cookie_id in users:
-            for cookie in {record.cookie_id, ""}:
-                named[eraser.client(record, cookie)].add(record.time_ms)
-    times = {client: set(found) for client, found in named.items()}
-    for record in erase.records(warehouse) if named else ():
-        if not record.user_name and (client := eraser.client(record, record.cookie_id)) in times:
-            times[client].add(record.time_ms)
-    for client in sorted(times):
-        runs: list[list[int]] = []
-        gaps = pauses.Pauses(warehouse.settings.visits.max_gap_seconds * 1000)
-        for time_ms in sorted(times[client]):
-            runs += [[]] * gaps.starts_run(client, time_ms)
-            runs[-1].append(time_ms)
-        for run in runs:
-            if logins := named[client].intersection(run):
-                first, last = min(logins) - _LONGEST_VISIT_MS, max(logins) + _LONGEST_VISIT_MS
-                yield client, [max(run[0], first), min(run[-1], last)]
-
-
-def _out_of_reach(warehouse: Warehouse, users: list[str]) -> Iterator[str]:
+def _out_of_reach(warehouse: Warehouse, users: list[str], proxies: list[str]) -> Iterator[str]:
     state, storage = warehouse.state, warehouse.storage
     yield "your own log files, backups, snapshots and exports"
+    if proxies:
+        yield f"their lines without a name from {', '.join(proxies)}, where many people share an address"
     listed = {name for result in warehouse.results("SHOW TABLES") for row in result.rows for name in row[-2:]}
     if own := sorted(name for name in listed - {*DEFINITIONS, warehouse.options.database} if isinstance(name, str)):
         yield f"the tables and views that you made: {', '.join(own)}"

@@ -154,6 +154,16 @@ def test_forget_takes_a_whole_visit_and_leaves_others_at_the_same_computer(site)
     site.run("check")
 
 
+def test_forget_leaves_the_nameless_lines_of_the_next_user_and_of_a_proxy(site):
+    pages = [("10:00", "/ann-login", "-"), ("10:01", "/ann", "ann"), ("10:20", "/bob", "bob"), ("10:21", "/his", "-")]
+    log = [line(f"2024-03-01 {time}:00", path, THEM, user=user) for time, path, user in pages]
+    log += [line(AT, "/crowd", "10.0.0.1", agent=f"{BROWSER}{number or ''}") for number in range(20)]
+    site.load([*log, line("2024-03-01 10:01:00", "/ann", "10.0.0.1", user="ann")])
+    assert "without a name from 10.0.0.1" in site.run("forget", "--user", "ann", "--yes").stderr
+    left = site.values("SELECT path, COUNT(*) FROM dwd_request GROUP BY path ORDER BY path")
+    assert left == [("/bob", 1), ("/crowd", 20), ("/his", 1)]
+
+
 def test_a_new_stage_is_emptied_purged_and_forgotten_by_what_its_table_declares(site, monkeypatch):
     shutil.copytree(stages.STAGES, daily := site.folder / "daily")
     monkeypatch.setattr(stages, "STAGES", daily)
