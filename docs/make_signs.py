@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from clickcomb.weblog import enrich
+from clickcomb.transforms.weblog import enrich
 
 ROOT = Path(__file__).parent.parent
 

@@ -5,8 +5,8 @@ import runpy
 import tomllib
 
 import pytest
-from clickcomb.weblog.settings import Settings, parse
 
+from clickcomb.transforms.weblog.settings import Settings, parse
 from clickcomb.warehouse.settings import fingerprint
 from support import ROOT
 

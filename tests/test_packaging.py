@@ -34,7 +34,7 @@ def wheel(tmp_path_factory):
     tmp_path = tmp_path_factory.mktemp("wheel")
     copy = tmp_path / "repository"
     ignored = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "target", "demo")
-    shutil.copytree(ROOT, copy, ignore=ignored)
+    shutil.copytree(ROOT, copy, symlinks=True, ignore=ignored)
     run("git", "init", "--quiet", copy)
     run("git", "add", ".", cwd=copy)
     run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=test", cwd=copy)
@@ -43,7 +43,7 @@ def wheel(tmp_path_factory):
     names = set(zipfile.ZipFile(wheel).namelist())
     assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"clickcomb"}
     for file in run("git", "ls-files", "clickcomb", "hql", "transforms", cwd=copy).split():
-        assert f"clickcomb/{file.removeprefix('clickcomb/')}" in names
+        assert (copy / file).is_symlink() or f"clickcomb/{file.removeprefix('clickcomb/')}" in names
     shutil.rmtree(copy)
     return wheel
 

@@ -1,9 +1,7 @@
-"""Where the shipped HQL and scripts are: inside the package in a wheel, and beside it in a checkout."""
+"""The shipped HQL and scripts. In a checkout, these two parts of the package are links to the top-level folders."""
 
+from importlib import resources
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parent.parent
-_HOME = _PACKAGE if (_PACKAGE / "hql").is_dir() else _PACKAGE.parent
-HQL = _HOME / "hql"
-TRANSFORMS = _HOME / "transforms"
+HQL, TRANSFORMS = (Path(str(resources.files("clickcomb") / name)).resolve() for name in ("hql", "transforms"))
 STAGES = HQL / "daily"

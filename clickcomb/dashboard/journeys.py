@@ -9,7 +9,7 @@ from ..common.errors import InputError
 from ..reports import catalog, journeys
 from ..reports.filters import Filter
 from ..reports.query import Query
-from ..weblog import enrich
+from ..transforms.weblog import enrich
 from . import labels
 from .scope import Scope
 

@@ -13,7 +13,7 @@ from ..reports import catalog, journeys
 from ..reports.filters import fixed
 from ..reports.query import Preset, Query, Sort
 from ..reports.rows import ranked
-from ..weblog import settings as site_settings
+from ..transforms.weblog import settings as site_settings
 from . import labels
 from .answers import MOST_ROWS
 from .scope import Scope

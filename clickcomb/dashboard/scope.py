@@ -14,7 +14,7 @@ from ..reports import periods, runner
 from ..reports.coverage import days_with_data
 from ..reports.plan import Answer
 from ..reports.query import Query
-from ..weblog import settings as site_settings
+from ..transforms.weblog import settings as site_settings
 from . import labels
 from .answers import MOST_ROWS, Session
 from .coverage import Coverage, Hole, bounds

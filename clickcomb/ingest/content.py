@@ -9,9 +9,9 @@ from contextlib import suppress
 from itertools import groupby, islice
 from typing import NamedTuple
 
+from ..transforms.weblog import formats
 from ..warehouse import settings
 from ..warehouse.manifest import HeldFile, Piece
-from ..weblog import formats
 from . import cutting, logfiles
 from .pieces import Status, Store
 

@@ -10,8 +10,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from ..weblog import formats
-from ..weblog import settings as site_settings
+from ..transforms.weblog import formats
+from ..transforms.weblog import settings as site_settings
 from . import logfiles
 from .intake import Copy
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from ..transforms.weblog import formats, identity
 from ..warehouse import settings
 from ..warehouse.session import Warehouse
-from ..weblog import formats, identity
 from . import logfiles
 
 _IPV4 = re.compile(r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)")

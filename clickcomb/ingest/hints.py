@@ -9,10 +9,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..common import log
+from ..transforms.weblog import formats, kinds
+from ..transforms.weblog import settings as site_settings
 from ..warehouse import settings
 from ..warehouse.session import Warehouse
-from ..weblog import formats, kinds
-from ..weblog import settings as site_settings
 from . import logfiles, rawfiles
 from .intake import Copy
 

@@ -12,9 +12,9 @@ from ..common import log
 from ..common.errors import InputError
 from ..common.phrases import count
 from ..common.result import Result
+from ..transforms.weblog import days, formats, kinds, redaction, rows
+from ..transforms.weblog import settings as site_settings
 from ..warehouse.settings import zone
-from ..weblog import days, formats, kinds, redaction, rows
-from ..weblog import settings as site_settings
 from . import archives, hints, logfiles, mappings, misreadings
 
 _SHOWN = 5

@@ -18,8 +18,8 @@ from pathlib import Path
 from ..common import log
 from ..common.errors import InputError
 from ..storage.bucket import LogObject
+from ..transforms.weblog import settings as site_settings
 from ..warehouse.manifest import HeldFile, Section
-from ..weblog import settings as site_settings
 from . import archives, logfiles, rotation
 
 # File times are coarse: a file changed more recently than this could change again and keep the same status.

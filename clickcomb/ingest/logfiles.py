@@ -11,8 +11,8 @@ from typing import IO
 
 from ..common.errors import InputError
 from ..storage import may_be_log
-from ..weblog import formats
-from ..weblog import settings as site_settings
+from ..transforms.weblog import formats
+from ..transforms.weblog import settings as site_settings
 from . import misreadings, reshaping, review
 
 STDIN = Path("-")

@@ -5,9 +5,9 @@ from contextlib import suppress
 from itertools import chain
 
 from ..common.errors import InputError
+from ..transforms.weblog import formats, rows
+from ..transforms.weblog import settings as site_settings
 from ..warehouse.session import Warehouse
-from ..weblog import formats, rows
-from ..weblog import settings as site_settings
 from . import logfiles, rawfiles
 
 _FIRST_LINES = 20  # a header is among them

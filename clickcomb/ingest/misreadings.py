@@ -8,8 +8,8 @@ from itertools import chain, islice
 
 from ..common import log
 from ..common.phrases import count
-from ..weblog import formats, redaction, rows
-from ..weblog import settings as site_settings
+from ..transforms.weblog import formats, redaction, rows
+from ..transforms.weblog import settings as site_settings
 from . import review
 
 _FILES_OF_A_LAYOUT = 3

@@ -9,9 +9,9 @@ from functools import cache
 from itertools import chain, groupby, islice
 from typing import NamedTuple
 
+from ..transforms.weblog import days, formats
 from ..warehouse import settings
 from ..warehouse.manifest import HeldFile, Loan
-from ..weblog import days, formats
 from . import cutting, logfiles
 from .content import Content, Stretch
 

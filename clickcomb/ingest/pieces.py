@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Literal
 
 from ..storage import HOME, RAW, Entry
+from ..transforms.weblog import formats
 from ..warehouse.manifest import PURGED, HeldFile, Piece, Section
 from ..warehouse.session import Warehouse
-from ..weblog import formats
 from . import cutting, logfiles, rawfiles
 from .cutting import Cut
 from .eraser import Eraser

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ..common.days import EVERY_DAY
 from ..common.files import HQL
 from ..sql.scripts import quote
+from ..transforms.weblog import identity
+from ..transforms.weblog import settings as site_settings
 from ..warehouse import schema
 from ..warehouse.session import Warehouse
-from ..weblog import identity
-from ..weblog import settings as site_settings
 from . import agents
 
 

@@ -9,9 +9,9 @@ from ..common.errors import Error
 from ..ingest import erasure, logfiles, rawfiles
 from ..ingest.eraser import Eraser
 from ..storage import RAW, partition_values
+from ..transforms.weblog import formats
 from ..warehouse import inventory, schema
 from ..warehouse.session import Warehouse
-from ..weblog import formats
 from . import stages
 
 

@@ -12,9 +12,9 @@ from ..common.errors import InputError
 from ..common.phrases import count
 from ..ingest import eraser
 from ..storage import RAW, is_hidden
+from ..transforms.weblog import formats, identity
 from ..warehouse.schema import DEFINITIONS
 from ..warehouse.session import Warehouse
-from ..weblog import formats, identity
 from . import agents, build, closed_rows, erase, logins, migrate, summary
 from .summary import Summary
 

@@ -11,8 +11,8 @@ from ..common.phrases import count
 from ..ingest import hints, logfiles, mappings, misreadings
 from ..ingest.loader import Loader, Receipt
 from ..storage import bucket
+from ..transforms.weblog import settings as site_settings
 from ..warehouse.session import Warehouse
-from ..weblog import settings as site_settings
 from . import build, dry_run, migrate, plan, summary
 from .summary import Summary
 

@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ..ingest import eraser
+from ..transforms.weblog import formats, pauses
 from ..warehouse.session import Warehouse
-from ..weblog import formats, pauses
 from . import erase
 
 _FURTHEST_MS = 2 * 3_600_000  # from a line that has their name

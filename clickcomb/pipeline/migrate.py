@@ -7,10 +7,10 @@ from ..common import log
 from ..common.days import EARLIEST_DAY, EVERY_DAY
 from ..common.errors import InputError
 from ..ingest import repacking
+from ..transforms.weblog import settings as site_settings
 from ..warehouse import inventory, schema, settings_text
 from ..warehouse.session import Warehouse
 from ..warehouse.state import FORMAT_VERSION, require_newest, require_not_lost
-from ..weblog import settings as site_settings
 
 
 def require_state(warehouse: Warehouse) -> None:

@@ -9,8 +9,8 @@ from ..common.days import DayRange
 from ..common.errors import InputError
 from ..common.phrases import span
 from ..common.result import Notice, is_number
+from ..transforms.weblog import percent
 from ..warehouse.session import Warehouse
-from ..weblog import percent
 from . import compiler, filters, rows, urls
 from .filters import Filter
 from .model import Model

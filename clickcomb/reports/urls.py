@@ -3,7 +3,7 @@
 import re
 
 from ..common.result import Result
-from ..weblog import percent
+from ..transforms.weblog import percent
 
 _COLUMN = re.compile(r"(\w+_)?(path|page)|section|sequence|linked_from|referrer")
 

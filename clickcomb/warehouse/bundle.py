@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ..common.files import STAGES, TRANSFORMS
 from ..sql import scripts
-from ..weblog import site
+from ..transforms.weblog import site
 from .settings import Config, zone_rules
 
 LIBRARIES = ("crawleruseragents", "maxminddb", "ua_parser", "ua_parser_builtins")

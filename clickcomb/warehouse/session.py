@@ -14,8 +14,8 @@ from ..common.result import Stream
 from ..engines import Engine, open_engine
 from ..sql import scripts
 from ..storage import EMBEDDED, HOME, RAW, Entry, open_storage
-from ..weblog import enrich
-from ..weblog import settings as site_settings
+from ..transforms.weblog import enrich
+from ..transforms.weblog import settings as site_settings
 from . import bundle, schema, settings, state
 from .bundle import Bundle
 

@@ -11,8 +11,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from ..common.errors import InputError
-from ..weblog import enrich, formats
-from ..weblog import settings as site_settings
+from ..transforms.weblog import enrich, formats
+from ..transforms.weblog import settings as site_settings
 
 # The files that settings may name, by the name of their copies in the warehouse and the bundle.
 DATABASES = {"geo.mmdb": ("geo", "database"), "asn.mmdb": ("bots", "asn_database")}

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from ..weblog import settings as site_settings
+from ..transforms.weblog import settings as site_settings
 
 Key = tuple[str, ...]
 _SECRET = ("privacy", "address_key")

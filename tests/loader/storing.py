@@ -9,9 +9,9 @@ from clickcomb.ingest.content import Content
 from clickcomb.ingest.loader import Loader
 from clickcomb.ingest.sharing import Sharing
 from clickcomb.storage import RAW
+from clickcomb.transforms.weblog import formats
+from clickcomb.transforms.weblog import settings as site_settings
 from clickcomb.warehouse import session
-from clickcomb.weblog import formats
-from clickcomb.weblog import settings as site_settings
 
 
 def store(site, *contents, paths=()):

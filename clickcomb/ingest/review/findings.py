@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ...weblog import formats
-from ...weblog import settings as site_settings
+from ...transforms.weblog import formats
+from ...transforms.weblog import settings as site_settings
 from .problems import NEARLY_ALL, columns_of, impossible, kind_of, loses_something, problems_of
 from .sample import LONGEST_LINE, Request, Sample, first_lines, service_of
 

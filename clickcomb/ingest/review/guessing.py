@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from http import HTTPStatus
 from itertools import pairwise
 
-from ...weblog import formats
+from ...transforms.weblog import formats
 
 shapes = formats.shapes
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from ...weblog import formats
+from ...transforms.weblog import formats
 from . import guessing, sheets
 from .sample import Request, Sample
 

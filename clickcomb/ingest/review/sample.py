@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...weblog import formats
-from ...weblog import settings as site_settings
+from ...transforms.weblog import formats
+from ...transforms.weblog import settings as site_settings
 from . import sheets
 
 SAMPLE_LINES = 300

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from ...weblog import formats
+from ...transforms.weblog import formats
 
 Row = Mapping[str, str]
 

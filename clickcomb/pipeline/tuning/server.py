@@ -9,9 +9,9 @@ from ...common.days import EARLIEST_DAY, DayRange
 from ...common.errors import InputError
 from ...ingest import hints, logfiles, rawfiles
 from ...storage import partition_values
+from ...transforms.weblog import formats
 from ...warehouse import settings
 from ...warehouse.session import Warehouse
-from ...weblog import formats
 
 _LATEST_DAYS = 31
 _SAMPLED_FILES = 3
