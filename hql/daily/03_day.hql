@@ -98,7 +98,7 @@ sampled AS (
   SELECT requests.*, voters.is_hosted
   FROM requests
   INNER JOIN voters ON requests.datestr = voters.datestr AND requests.visitor_id = voters.visitor_id
-  WHERE voters.place <= 500
+  WHERE voters.place <= 200
 ),
 
 urls AS (

@@ -1,4 +1,4 @@
--- One row is what up to 500 visitors of a day showed of a URL pattern or a referring host.
+-- One row is what up to 200 visitors of a day showed of a URL pattern or a referring host.
 -- Kept: open days and their look-back
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dwd_vote.hql --hivevar warehouse=hdfs:///clickcomb
@@ -12,7 +12,7 @@ CREATE EXTERNAL TABLE IF NOT EXISTS dwd_vote (
   paths_at_once BIGINT COMMENT 'The different paths that they asked for so',
   styled BIGINT COMMENT 'Those who fetched a stylesheet for a page of this host'
 )
-COMMENT 'One row is what up to 500 visitors of a day showed of a URL pattern or a referring host.'
+COMMENT 'One row is what up to 200 visitors of a day showed of a URL pattern or a referring host.'
 PARTITIONED BY (
   datestr STRING COMMENT 'The day, in the site zone'
 )
