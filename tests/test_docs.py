@@ -10,7 +10,7 @@ from clickcomb.transforms.weblog.settings import Settings, parse
 from clickcomb.warehouse.settings import fingerprint
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_column_reference_is_current():
