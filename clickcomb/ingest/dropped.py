@@ -7,6 +7,7 @@ import zlib
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import combinations
 from pathlib import PurePath
 
@@ -91,13 +92,16 @@ class Dropped:
                 head = cleaned[path].head_crc if path in cleaned else head_crc(rawfiles.content(storage, path))
                 self._by_head[head].append(path)
 
-    def holders_of(self, copy: Copy) -> list[str]:
-        """Those that are this content, or begin with it."""
+    def holders_of(self, copy: Copy, is_whole: bool = False) -> list[str]:
+        """Those that are this content or, unless `is_whole`, begin with it."""
         if not self._by_head:
             return []
         alike = self._by_head.get(head_crc(Eraser(self._warehouse, copy.source).keep(copy.chunks())), [])
-        return [path for path in alike if self._is_within(copy, path)]
+        return [path for path in alike if self._is_within(copy, path, is_whole)]
 
-    def _is_within(self, copy: Copy, path: str) -> bool:
-        kept = Eraser(self._warehouse, copy.source).keep(copy.chunks(), doubts_half_line=True)
-        return logfiles.begins_with(rawfiles.content(self._warehouse.storage, path), kept)
+    def _is_within(self, copy: Copy, path: str, is_whole: bool) -> bool:
+        def ours() -> Iterable[bytes]:
+            return Eraser(self._warehouse, copy.source).keep(copy.chunks(), doubts_half_line=True)
+
+        theirs = partial(rawfiles.content, self._warehouse.storage, path)
+        return logfiles.begins_with(theirs(), ours()) and (not is_whole or logfiles.begins_with(ours(), theirs()))

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 from ..warehouse.manifest import HeldFile, Section
-from . import logfiles
+from . import logfiles, rotation
 from .content import Content
 from .eraser import Eraser
 from .intake import Copy
@@ -18,6 +18,11 @@ class Version(NamedTuple):
     file: HeldFile
     kind: Literal["within", "extends"]  # how the copy stands to it
     sound: int  # how many of its sections are the copy's, and not lost
+    is_equal: bool = False  # they have the same lines
+
+    def is_of(self, origin: str) -> bool:
+        """Whether it is a state of the log at that path, and not just another file that begins alike."""
+        return any(rotation.is_same_log(each, origin) for each in self.file.origins)
 
 
 def version(copy: Copy, file: HeldFile, content: Content) -> Version | None:
@@ -30,7 +35,7 @@ def version(copy: Copy, file: HeldFile, content: Content) -> Version | None:
     if (lost := content.first_lost(file)) is not None:
         sound = min(same, bisect_left(file.sections, lost + 1, key=lambda section: section.end))
     if same == len(file.sections):
-        return Version(file, "extends", sound)
+        return Version(file, "extends", sound, copy.entry.sha256 == file.sha256)
     section, warehouse = file.sections[same], content.store.warehouse
     stored_end = section.first
     for stretch in islice(content.stretches(file, section.first, file.line_count), 1):
@@ -41,8 +46,8 @@ def version(copy: Copy, file: HeldFile, content: Content) -> Version | None:
     held_has_more |= stored_end < file.line_count
     is_plainer = copy.entry.length < file.length and not warehouse.state.forgotten  # LF is kept rather than CRLF
     if not held_has_more and (has_more or is_plainer):
-        return Version(file, "extends", sound)
-    return Version(file, "within", sound) if not has_more and sound == same else None
+        return Version(file, "extends", sound, not has_more)
+    return Version(file, "within", sound, not held_has_more) if not has_more and sound == same else None
 
 
 def with_line_feeds(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -12,7 +12,7 @@ from ..storage import RAW
 from ..storage.bucket import Archived, LogObject
 from ..warehouse.manifest import HeldFile
 from ..warehouse.session import Warehouse
-from . import cutting, dropped, identity, intake, pieces, rotation
+from . import cutting, dropped, identity, intake, mending, pieces, rotation
 from .content import Content
 from .sharing import Sharing
 
@@ -32,6 +32,11 @@ class Receipt:
     erased_lines: int = 0
     shared_lines: int = 0  # which two files have, and which count once
     other_sources: set[str] = field(default_factory=set)  # under which some of this content was loaded before
+
+
+def _others(version: identity.Version, origin: str) -> list[str]:
+    """The paths of the other logs that it was loaded as."""
+    return [path for path in version.file.origins if not rotation.is_same_log(path, origin)]
 
 
 class Loader(ExitStack):
@@ -79,6 +84,8 @@ class Loader(ExitStack):
             except InputError as error:
                 self._refuse(error)
         if self._accepted:
+            for file in mending.restore(self._content, [self._store.files[sha256] for sha256 in self._accepted]):
+                self._sharing.add(file)
             self.receipt.shared_lines = max(0, self._sharing.settle())
         for sha256, copy in self._accepted.items():
             new = tuple(filter(self._store.is_new, self._store.files[sha256].pieces))
@@ -139,19 +146,38 @@ class Loader(ExitStack):
             self.receipt.other_sources.add(held.source)
 
     def _admit(self, copy: intake.Copy) -> str:
-        """Gives the hash of the file that holds this content from now on."""
-        same = self._index.files.get(copy.entry.sha256)
-        versions = [] if same and self._content.first_lost(same) is None else self._index.versions(copy)
-        holder = next((each.file for each in versions if each.kind == "within"), None) if versions else same
-        if holder:
-            self._note_source(holder)
+        """Gives the hash of the file that holds this content from now on.
+
+        Only a state of the same log gives way to a longer one. Any other file is held for itself, and borrows the lines
+        in common, so that `unload` of either leaves the other whole.
+        """
+        origin, same = copy.entry.origin, self._index.files.get(copy.entry.sha256)
+        is_sound = same is not None and self._content.first_lost(same) is None
+        if same and is_sound and (itself := identity.Version(same, "within", 0, True)).is_of(origin):
+            versions = [itself]
+        else:
+            versions = self._index.versions(copy)
+        for each in versions:
+            self._note_source(each.file)
+        holder = next((each.file for each in versions if each.kind == "within" and each.is_of(origin)), None)
+        equal = [each for each in versions if each.is_equal]
+        shorter = [each for each in versions if each.kind == "extends" and not each.is_equal]
+        earlier = [each for each in shorter if each.is_of(origin) or self._is_purged(each.file)]
+        if not holder and not earlier:
+            holder = same if is_sound else next((each.file for each in equal if each.kind == "within"), None)
+            if holder:
+                self._rename(holder, [*holder.origins, origin])
         if holder or self._dropped.holders_of(copy):
             self.receipt.held += 1
             copy.discard()
             return holder.sha256 if holder else ""
-        self._hold(copy, versions)
-        for file, _, _ in versions:
-            self._note_source(file)
+        replaced = [*equal, *(each for each in earlier if self._is_purged(each.file) or not _others(each, origin))]
+        copy.entry = copy.entry.loaded_from([origin, *(path for each in equal for path in _others(each, origin))])
+        self._hold(copy, replaced)
+        for each in earlier:
+            if each not in replaced:
+                self._rename(each.file, _others(each, origin))
+        for file in (each.file for each in replaced):
             if self._accepted.pop(file.sha256, None):
                 self.receipt.held += 1
             elif file != same:
@@ -159,9 +185,17 @@ class Loader(ExitStack):
         self._accepted[copy.entry.sha256] = copy
         return copy.entry.sha256
 
+    def _is_purged(self, file: HeldFile) -> bool:
+        return {stretch.status for stretch in self._content.stretches(file, 0, file.line_count)} == {"purged"}
+
+    def _rename(self, file: HeldFile, origins: Sequence[str]) -> None:
+        self._store.files[file.sha256] = file.loaded_from(origins)
+
     def _hold(self, copy: intake.Copy, shorter: list[identity.Version]) -> None:
         """The index changes last, since reading the copy may fail. A last section is never kept: it is what grows."""
-        alike = [(file, min(sound, len(file.sections) - 1)) for file, _, sound in shorter if file.source == copy.source]
+        alike = [
+            (file, min(sound, len(file.sections) - 1)) for file, _, sound, _ in shorter if file.source == copy.source
+        ]
         before, kept = max(alike, key=lambda each: each[1], default=(None, 0))
         own = {piece.path for each in shorter for piece in each.file.pieces}
         file = self._store.lay_out(copy, before, kept, own)
@@ -174,6 +208,7 @@ class Loader(ExitStack):
         """Whether the raw folder has changed."""
         seen, held = self._manifest.seen, self._store.files
         if not self._accepted:
+            self._manifest.held = held  # only their twins can differ
             self._warehouse.save()
             return False
         for path in [

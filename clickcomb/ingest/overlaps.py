@@ -4,9 +4,10 @@ The file whose beginning it is borrows them. So each loan leads further from a b
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import chain, groupby, islice
+from itertools import chain, filterfalse, groupby, islice
 from typing import NamedTuple
 
 from ..transforms.weblog import days, formats
@@ -17,9 +18,12 @@ from .content import Content, Stretch
 
 # hql/checks/raw_files_disjoint.hql has this too.
 HEALTH_PATH = "/[_.-]*(health[a-z-]*|ready|readyz|readiness|livez?|liveness|alive|ping|[a-z_-]*status|metrics|up|heartbeat)([.][a-z]+)?/?$"  # noqa: E501
-_HEALTH_AGENT = re.compile(r"(?i)health|probe|googlehc|envoy/hc|load ?balancer|monitor|uptime|prometheus|pingdom")
+_HEALTH_AGENT = re.compile(r"(?i)health|probe|googlehc|envoy/hc|load ?balancer|prometheus")  # asks each server
+_MONITOR_AGENT = re.compile(r"(?i)monitor|uptime|pingdom")  # mostly asks the site, and so reaches one server
 _PRIVATE_ADDRESS = re.compile(r"(10|127|169\.254|192\.168|172\.(1[6-9]|2\d|3[01]))\.|f[cde]..:|::1$")
 _MOST_JUDGED = 10_000
+_MOST_PROBED = 9  # URLs
+_MOST_PROBING = 3  # public addresses
 
 
 class Beginning(NamedTuple):
@@ -30,29 +34,46 @@ class Beginning(NamedTuple):
     line: int  # the first readable one
 
 
+def _is_health_check(record: formats.Record) -> bool:
+    is_known = re.search(HEALTH_PATH, record.url.partition("?")[0].lower()) or _HEALTH_AGENT.search(record.user_agent)
+    return bool(is_known) and not record.referrer
+
+
 def is_telling(records: Iterable[formats.Record | None], least: int = 3) -> bool:
     """Whether two files cannot well have these requests in common by chance.
 
     Servers behind one load balancer log the same health checks. And a client may repeat its requests within a second,
     on both sides of a rotation: in ten real logs, one line is repeated at up to 16% of the places, and three different
-    ones at up to 0.02%. So it takes two requests of different times, or `least` of one time, or one
-    whose time has milliseconds.
+    ones at up to 0.02%. So it takes two different times, or `least` requests of one time, or one whose time has
+    milliseconds.
     """
     requests, times = set(), set()
-    for record in filter(None, records):
-        client = "" if _PRIVATE_ADDRESS.match(record.ip) else record.ip
-        if record.referrer:
-            requests.add((record.ip, record.url, record.time_ms))
-        elif re.search(HEALTH_PATH, record.url.partition("?")[0].lower()) or _HEALTH_AGENT.search(record.user_agent):
-            continue
-        else:
-            requests.add((client, record.url, 0))
+    for record in filterfalse(_is_health_check, filter(None, records)):
+        is_outside = record.referrer or not _PRIVATE_ADDRESS.match(record.ip)
+        requests.add((record.ip if is_outside else "", record.url))
         times.add(record.time_ms)
-        if record.time_ms % 1000 and (client or record.referrer) and least < _MOST_JUDGED:
-            return True
-        if len(requests) >= (min(least, 2) if len(times) > 1 else least):
+        if len(times) > 1 or len(requests) >= least or (record.time_ms % 1000 and is_outside and least < _MOST_JUDGED):
             return True
     return False
+
+
+def has_visitors(records: Iterable[formats.Record | None]) -> bool:
+    """Whether these are more than a monitor, even of no known name, could ask of each of two servers.
+
+    It sends no referrer, comes from a private address or from very few, and asks for a few URLs again and again.
+    """
+    clients, urls, by_browsers = set(), set(), Counter[tuple[str, str]]()
+    for record in filterfalse(_is_health_check, filter(None, records)):
+        if _MONITOR_AGENT.search(record.user_agent):
+            continue
+        urls.add(record.url)
+        if not _PRIVATE_ADDRESS.match(record.ip):
+            clients.add(record.ip)
+            if record.user_agent.startswith("Mozilla/") or not record.user_agent:
+                by_browsers[record.ip, record.url] += 1
+        if record.referrer or len(urls) > _MOST_PROBED or (len(clients) > _MOST_PROBING and len(urls) > 1):
+            return True
+    return sum(times == 1 for times in by_browsers.values()) > 1
 
 
 class Matcher:
@@ -72,8 +93,13 @@ class Matcher:
         return found
 
     def is_telling(self, file: HeldFile, first: int, end: int, least: int = 3, ends: Iterable[bytes] = ()) -> bool:
+        return is_telling(self._records(file, first, end, ends), least)
+
+    def _records(
+        self, file: HeldFile, first: int, end: int, ends: Iterable[bytes] = ()
+    ) -> Iterator[formats.Record | None]:
         lines = (line for line, _ in groupby(islice(self._content.lines(file, first, end), _MOST_JUDGED)))
-        return is_telling(map(self._content.reader(file, first), chain(lines, ends)), least)
+        return map(self._content.reader(file, first), chain(lines, ends))
 
     def loans(self, ours: Beginning, at: int, theirs: Beginning, shift: int) -> Iterator[tuple[str, Loan]]:
         """Each borrower with its loan, given that our line `at` is their line `at + shift`."""
@@ -87,9 +113,12 @@ class Matcher:
             self._half(ours, first - 1, theirs, shift, is_last=False),
             self._half(ours, end, theirs, shift, is_last=True) or self._half(theirs, end + shift, ours, -shift, True),
         ]
-        has_ended = is_tie or halves[1] or end == ours.stretch.end or end + shift == theirs.stretch.end
-        least = (1 if ours.file.is_head_erased else 3) if has_ended else _MOST_JUDGED
-        if not self.is_telling(ours.file, first, end, least, [half[2] for half in halves if half]):
+        has_ended = halves[1] or end == ours.stretch.end or end + shift == theirs.stretch.end
+        is_beginning = has_ended and not shift and first == ours.stretch.first and is_tie
+        least = (1 if ours.file.is_head_erased else 3) if has_ended or is_tie else _MOST_JUDGED
+        if not (is_beginning or self.is_telling(ours.file, first, end, least, [half[2] for half in halves if half])):
+            return
+        if not (has_ended or least == 1 or has_visitors(self._records(ours.file, first, end))):
             return
         yield from (half[:2] for half in halves if half)
         if self._follows_purged(ours, first, theirs, shift):

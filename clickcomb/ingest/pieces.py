@@ -68,6 +68,13 @@ class Store:
         self._waiting[path] = local
         self._absent |= {path: "lost"} if is_partial else {}
 
+    def put_back(self, path: str, text: bytes) -> bool:
+        """A lost piece, provided that this packs to the size that it had."""
+        self.put(path, [text])
+        if self._waiting[path].stat().st_size != self._manifest.sizes.get(path):
+            self._waiting.pop(path).unlink()
+        return path in self._waiting
+
     def put_absent(self, path: str, status: Status) -> None:
         """A piece whose lines are purged or lost."""
         self._absent[path] = status

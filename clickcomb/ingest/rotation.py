@@ -1,11 +1,14 @@
 """A load that meets logrotate at work. What it cannot read then, the next load will, so it is no cause for alarm."""
 
+import re
 import time
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 _RECENT_SECONDS = 600
 _SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_LAST_NUMBER = re.compile(r"(?<=log)[._-]\d[\d._-]*$|\.\d+$")  # access.log.1, access.log-20260301
+_INNER_NUMBER = re.compile(r"[._-]\d[\dT:._-]*(?=\.[a-z]+$)")  # access.1.log, access-2026-03-01T00-00-00.000.log
 
 
 def is_recent(path: Path) -> bool:
@@ -24,3 +27,13 @@ def is_renamed(path: Path, was_seen: bool) -> bool:
 def is_being_packed(path: Path, has_changed: bool) -> bool:
     """The original stays beside it until it is whole. `has_changed` is about the time since this load began to read."""
     return path.suffix in _SUFFIXES and (has_changed or (is_recent(path) and path.with_suffix("").exists()))
+
+
+def is_same_log(one: str, other: str) -> bool:
+    """Whether these paths are the same but for packing, and for the number or date that rotation adds to a name."""
+    paths = [PurePosixPath(path.rpartition(".")[0] if path.endswith(_SUFFIXES) else path) for path in (one, other)]
+    if len({_LAST_NUMBER.sub("", str(path)) for path in paths}) == 1:
+        return True
+    live, rotated = sorted(paths, key=lambda path: len(path.name))
+    bare = {_LAST_NUMBER.sub("", rotated.name), _INNER_NUMBER.sub("", rotated.name)} - {rotated.name}
+    return live.name in bare and rotated.is_relative_to(live.parent)

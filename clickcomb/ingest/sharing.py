@@ -102,10 +102,16 @@ class Sharing:
             if file.loans or sha256 in self._unsettled:
                 loans = [loan._replace(lender=self._successor(loan.lender)) for loan in file.loans]
                 if sha256 in self._unsettled:
-                    former += [(sha256, loan) for loan in loans if is_whole(loan.lender, loan.end + loan.shift - 1)]
+                    whole = (loan for loan in loans if is_whole(loan.lender, loan.end + loan.shift - 1))
+                    former += [(sha256, loan) for loan in whole if not self._is_outgrown(file, loan)]
                     self._new_from.setdefault(sha256, file.line_count)
                 self._files[sha256] = file._replace(loans=() if sha256 in self._unsettled else tuple(loans))
         return former
+
+    def _is_outgrown(self, file: HeldFile, loan: Loan) -> bool:
+        """Its files may have parted since. Unless lines are purged or lost, the search can judge that afresh."""
+        stretches = self._content.stretches(file, loan.first, loan.end)
+        return loan.end == self._new_from.get(file.sha256) and all(each.status == "stored" for each in stretches)
 
     def _search(self, matcher: Matcher, files: list[HeldFile]) -> Iterator[tuple[str, Loan]]:
         """Looks for new beginnings in all sections, and for all beginnings in new sections."""

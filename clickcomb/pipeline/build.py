@@ -101,6 +101,7 @@ def _force_short_days(warehouse: Warehouse, found: plan.Survey, window: DayRange
     state = warehouse.state
     built = found.days(state, found.changed)
     read = {shift(day, step) for day in built for step in range(-found.look_back, 2)}
+    read |= _days_of_rows(state, set(map(raw_day, found.changed)))
 
     def is_wanted(day: str) -> bool:
         return day >= state.first_open_day and (day in read or (window is not None and window.has(day)))
@@ -108,7 +109,12 @@ def _force_short_days(warehouse: Warehouse, found: plan.Survey, window: DayRange
     if short := {day for table in state.table_files for day in inventory.short_days(warehouse, table, is_wanted)}:
         log.warn(f"table files of {', '.join(sorted(short))} have been deleted, so they are made again.")
         state.stale_days |= short
-        _force(state, found, (path for path, file in state.raw.items() if not short.isdisjoint(file.days)))
+        _force(state, found, (path for path, file in state.raw.items() if short & {raw_day(path), *file.days}))
+
+
+def _days_of_rows(state: State, raw_days: set[str]) -> set[str]:
+    """Those under which the raw stages file the rows of these raw days."""
+    return raw_days.union(*(file.days for path, file in state.raw.items() if raw_day(path) in raw_days))
 
 
 def _force(state: State, found: plan.Survey, paths: Iterable[str]) -> None:
@@ -136,7 +142,7 @@ def _clean(warehouse: Warehouse, found: plan.Survey, raw_days: set[str]) -> Ledg
         now = plan.survey(warehouse.storage, state).signatures
         found.signatures |= {path: now[path] for path in dropped_in}
 
-    unchanged = found.unchanged_in(state, raw_days)
+    unchanged, rewritten = found.unchanged_in(state, raw_days), _days_of_rows(state, raw_days)
     state.stale_raw_days = raw_days
     state.stale_days |= found.days(state, changed & state.raw.keys())
     warehouse.save()
@@ -155,6 +161,9 @@ def _clean(warehouse: Warehouse, found: plan.Survey, raw_days: set[str]) -> Ledg
             head = dropped.head_crc(rawfiles.content(warehouse.storage, path))
         days = sorted({row["request_datestr"] for row in rows} - {None})
         state.raw[path] = RawFile(found.signatures[path], head, days)
+    rewritten |= _days_of_rows(state, raw_days)
+    for table in {table for stage in stages.of("raw") for table in stage.targets}:
+        inventory.record(warehouse, table, rewritten.__contains__, raw_days)
     state.stale_raw_days = set()
     state.stale_days |= found.days(state, cleaned)
     state.unreported_files = sorted({*state.unreported_files, *cleaned})

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..common import log
 from ..common.errors import InputError
 from ..common.phrases import count, span
-from ..ingest import archives, dropped, identity, intake, pieces, repacking
+from ..ingest import archives, dropped, identity, intake, pieces, repacking, rotation
 from ..ingest.content import Content
 from ..ingest.sharing import Sharing
 from ..storage import RAW, bucket, partition_values, raw_day
@@ -41,6 +41,8 @@ def unload(warehouse: Warehouse, names: Sequence[str], yes: bool) -> Summary:
             if name not in state.unloading:
                 raise
             log.info(f"{name} has been taken back, but its days are still to be rebuilt.")
+    for file in (target for target in found if isinstance(target, HeldFile)):
+        _require_all_named(file, list(map(_origin, names)))
     for target in sorted(found, key=_name):
         _show(state, store.files, target, yes)
     if not yes:
@@ -53,6 +55,24 @@ def unload(warehouse: Warehouse, names: Sequence[str], yes: bool) -> Summary:
     state.unloading = list(names)
     store.commit(sorted(target for target in found if isinstance(target, str)))
     return summary.of_days(warehouse, build.run(warehouse))
+
+
+def _origin(name: str) -> str:
+    return re.sub("^(s3a?):/+", r"\1://", name) if bucket.is_url(name) else os.path.abspath(name)
+
+
+def _require_all_named(file: HeldFile, given: Sequence[str]) -> None:
+    """Nothing tells a log that has been moved from a copy of it, whose lines have to stay."""
+    named = [
+        path
+        for path in file.origins
+        if any(rotation.is_same_log(path, it) or path.startswith(f"{it}/") for it in given)
+    ]
+    if named and (others := [path for path in file.origins if path not in named]):
+        raise InputError(
+            f"{named[0]} has the same lines as {others[0]}, which was loaded too. They count once, and nothing was"
+            f" changed. To take back both, `unload {file.sha256[:16]}`."
+        )
 
 
 def _paths(target: Target) -> list[str]:
@@ -85,8 +105,8 @@ def _borrows(file: HeldFile, lender: HeldFile) -> bool:
 def _find(warehouse: Warehouse, name: str, index: identity.Index, present: Collection[str]) -> list[Target]:
     """The file that the user means, or the files of an archive."""
     stored: list[Target] = [*index.files.values(), *(set(present) - warehouse.state.manifest.sizes.keys())]
-    origin = re.sub("^(s3a?):/+", r"\1://", name) if bucket.is_url(name) else os.path.abspath(name)
-    earlier: list[Target] = [file for file in index.files.values() if file.origin == origin]
+    origin = _origin(name)
+    earlier: list[Target] = [file for file in index.files.values() if origin in file.origins]
     exists = os.path.exists(name)
     found = [target for target in stored if any(f"/{origin}".endswith(f"/{path}") for path in _paths(target))]
     if not found and exists:
@@ -96,7 +116,9 @@ def _find(warehouse: Warehouse, name: str, index: identity.Index, present: Colle
         found = [t for t in stored if t in earlier or any(path.endswith(f"/{name}") for path in _paths(t))]
     if len(found) == 1:
         return found
-    members: list[Target] = [file for file in index.files.values() if file.origin.startswith(f"{origin}/")]
+    members: list[Target] = [
+        file for file in index.files.values() if any(path.startswith(f"{origin}/") for path in file.origins)
+    ]
     if members and not found and os.path.isfile(name):
         return members
     choices = "".join(sorted(f"\n  {_name(target)}" for target in found or earlier))
@@ -109,11 +131,15 @@ def _find(warehouse: Warehouse, name: str, index: identity.Index, present: Colle
 def _by_content(
     warehouse: Warehouse, path: Path, sources: set[str], index: identity.Index, present: Collection[str]
 ) -> list[Target]:
+    """A state of the log at that path, or else a file with the same lines. Never one that only begins alike."""
     file = archives.LogFile(path, str(path), str(path))
     with tempfile.TemporaryDirectory(dir=warehouse.scratch) as folder:
         for source in sorted(sources):
             with suppress(InputError):  # it may be readable in another source's format
                 if copy := intake.take(file, source, warehouse.settings, Path(folder, "copy")):
-                    held = [each.file for each in index.versions(copy)]
-                    return [*held, *dropped.Dropped(warehouse, present).holders_of(copy)]
+                    versions = index.versions(copy)
+                    states = [each for each in versions if each.is_of(intake.origin(path))]
+                    held = [each for each in states or versions if each.is_equal] or states
+                    shipped = dropped.Dropped(warehouse, present).holders_of(copy, is_whole=True)
+                    return [*(each.file for each in held), *shipped]
     return []

@@ -1,37 +1,49 @@
-"""How many files each day of a table was written with, so that a deleted one is noticed without a query."""
+"""How many files each partition of a table was written with, so that a deleted one is noticed without a query."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 
 from ..common.days import DayRange
 from ..common.phrases import count, span
+from ..storage import RAW, partition_values
 from .session import Warehouse
 
 
-def _files_by_day(warehouse: Warehouse, table: str, is_wanted: Callable[[str], bool]) -> Counter[str]:
-    """The tables that are partitioned as the raw files are have dwd_ledger to count their rows."""
-
-    def day(path: str) -> str:
-        return path.split("/")[1].removeprefix("datestr=")
-
-    files = warehouse.storage.files(table, lambda folder: is_wanted(day(folder)) and "/source=" not in folder)
-    return Counter(map(day, files))
+def _day(partition: str) -> str:
+    """A partition is named by its folder, without `TABLE/datestr=`."""
+    return partition.partition("/")[0]
 
 
-def record(warehouse: Warehouse, table: str, is_rewritten: Callable[[str], bool]) -> None:
-    """For the writer of those days. The next save of the state keeps it."""
-    others = {day: files for day, files in warehouse.state.table_files.get(table, {}).items() if not is_rewritten(day)}
-    warehouse.state.table_files[table] = dict(sorted((others | _files_by_day(warehouse, table, is_rewritten)).items()))
+def _files(warehouse: Warehouse, table: str, is_wanted: Callable[[str], bool]) -> Counter[str]:
+    """By partition, for the wanted days."""
+    top = f"{table}/datestr="
+    files = warehouse.storage.files(table, lambda folder: is_wanted(_day(folder.removeprefix(top))))
+    return Counter(path.rpartition("/")[0].removeprefix(top) for path in files)
+
+
+def record(
+    warehouse: Warehouse, table: str, is_rewritten: Callable[[str], bool], raw_days: Container[str] | None = None
+) -> None:
+    """For the writer of those days, or of what they have from those raw days. The next save of the state keeps it."""
+
+    def is_new(partition: str) -> bool:
+        raw_day = partition_values(partition).get("raw_datestr", _day(partition))
+        return is_rewritten(_day(partition)) and (raw_days is None or raw_day in raw_days)
+
+    if table != RAW:  # which has the manifest
+        old = {each: files for each, files in warehouse.state.table_files.get(table, {}).items() if not is_new(each)}
+        new = {each: files for each, files in _files(warehouse, table, is_rewritten).items() if is_new(each)}
+        warehouse.state.table_files[table] = dict(sorted((old | new).items()))
 
 
 def short_days(warehouse: Warehouse, table: str, is_wanted: Callable[[str], bool]) -> list[str]:
     """The days that have lost a file, apart from those that a command is still to write."""
     state = warehouse.state
-    written = {day: files for day, files in state.table_files.get(table, {}).items() if is_wanted(day)}
+    written = {each: files for each, files in state.table_files.get(table, {}).items() if is_wanted(_day(each))}
     if not written or state.is_interrupted:
         return []
-    found = _files_by_day(warehouse, table, written.__contains__)
-    return [day for day, files in written.items() if found[day] < files and day not in state.stale_days]
+    found = _files(warehouse, table, set(map(_day, written)).__contains__)
+    return sorted({_day(each) for each, files in written.items() if found[each] < files} - state.stale_days)
 
 
 def losses(warehouse: Warehouse, tables: Iterable[str], days: DayRange) -> Iterator[tuple[str, DayRange]]:

@@ -1,7 +1,8 @@
 """What a warehouse knows of each file. It can be long, so it is stored as a snapshot and the changes since."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..storage import Entry, partition_values, raw_day
@@ -61,6 +62,14 @@ class HeldFile(NamedTuple):
     sections: tuple[Section, ...] = ()
     pieces: tuple[Piece, ...] = ()
     loans: tuple[Loan, ...] = ()
+    twins: tuple[str, ...] = ()  # the paths of other logs that were loaded with the very same lines
+
+    @property
+    def origins(self) -> tuple[str, ...]:
+        return self.origin, *self.twins
+
+    def loaded_from(self, origins: Sequence[str]) -> "HeldFile":
+        return self._replace(origin=origins[0], twins=tuple(origins[1:]))
 
     @property
     def path(self) -> str:
@@ -83,8 +92,8 @@ class RawFile:
 def _held(row: list[Any]) -> HeldFile:
     if len(row) == len(_FORMAT_2_FIELDS) + 1:
         return _held_in_format_2(row)
-    sections, pieces, loans = map(Section._make, row[-3]), map(Piece._make, row[-2]), map(Loan._make, row[-1])
-    return HeldFile._make([*row[:-3], tuple(sections), tuple(pieces), tuple(loans)])
+    sections, pieces, loans = map(Section._make, row[7]), map(Piece._make, row[8]), map(Loan._make, row[9])
+    return HeldFile._make([*row[:7], tuple(sections), tuple(pieces), tuple(loans), tuple(chain(*row[10:]))])
 
 
 def _held_in_format_2(row: list[Any]) -> HeldFile:
@@ -95,7 +104,7 @@ def _held_in_format_2(row: list[Any]) -> HeldFile:
         sections.append(Section(start, day, header_start, header_length, stop, digest))
         pieces.append(Piece(path, 0, 0, header_length > 0))
     source = partition_values(pieces[0].path)["source"]
-    return HeldFile._make([*row[:4], row[6], source, False, tuple(sections), tuple(pieces), ()])
+    return HeldFile._make([*row[:4], row[6], source, False, tuple(sections), tuple(pieces), (), ()])
 
 
 class Manifest:

@@ -6,7 +6,7 @@
 -- deploy.sh fills in the rest: first_open_day
 WITH requests AS (
   SELECT
-    time_ms, visitor_id, path, status, bytes_sent, bot_class, file_offset, source, raw_datestr, file_name,
+    time_ms, ip, visitor_id, path, status, bytes_sent, bot_class, file_offset, source, raw_datestr, file_name,
     COALESCE(query, '') AS query
   FROM dwd_request
   WHERE
@@ -26,7 +26,7 @@ compared AS (
   FROM (
     SELECT *, CONCAT('datestr=', raw_datestr, '/source=', source, '/', file_name) AS raw_file FROM requests
   ) AS named
-  WINDOW same_request AS (PARTITION BY time_ms, visitor_id, path, query, status, bytes_sent)
+  WINDOW same_request AS (PARTITION BY time_ms, ip, path, query, status, bytes_sent)
 ),
 
 repeated AS (

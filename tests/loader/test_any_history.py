@@ -51,9 +51,13 @@ def naive_visits(clicks, zone_name, gap, split_at_midnight):
     return visits
 
 
+def extends(longer, shorter):
+    return longer != shorter and longer[: len(shorter)] == shorter
+
+
 def counted(files):
     """Each line once, since every path is new, but for the health check that each server's log begins with."""
-    starts = {file[:3] for file in files if file[0] == HEALTH_CHECK}
+    starts = {file[:3] for file in files if file[0] == HEALTH_CHECK and not any(extends(it, file) for it in files)}
     return [HEALTH_CHECK] * len(starts) + list({text for file in files for text in file} - {HEALTH_CHECK})
 
 
@@ -65,10 +69,14 @@ class History:
         self.old_logs = site.logs if isinstance(site, Format2) else []  # which mend its damage
         self.live = {server: [HEALTH_CHECK] for server in "ab"}
         self.clicks = {}
-        self.held = set()
+        self.states = set()  # each log's name, with each of its contents that no other of them extends
         self.files = {}
         self.settings = SETTINGS[0]
         self.numbers = count()
+
+    @property
+    def held(self):
+        return {content for _, content in self.states}
 
     def grow(self, server, clicks):
         """By three lines at least, so that any two files have none in common, or enough to be sure of it."""
@@ -102,12 +110,14 @@ class History:
         if stopped_at:
             kills.interrupt(self.site, command, stopped_at)
         self.site.run(*command)
-        offered = self.held | {self.files[file] for file in files} - {()}
-        self.held = {one for one in offered if not any(one != other and other[: len(one)] == one for other in offered)}
+        offered = self.states | {(file.name.partition(".log")[0], self.files[file]) for file in files}
+        self.states = {
+            (log, one) for log, one in offered if one and not any(log == of and extends(it, one) for of, it in offered)
+        }
 
     def unload(self, content):
         self.site.run("unload", self.site.write("unwanted.log", content), "--yes")
-        self.held.remove(content)
+        self.states = {state for state in self.states if state[1] != content}
 
     def choose(self, chosen):
         self.settings = ("Europe/Berlin", *chosen[1:]) if isinstance(self.site, Released) else chosen

@@ -109,11 +109,10 @@ def test_a_short_log_that_a_crash_cut(site):
     [
         health(0, 40),
         health(0, 1, ["/healthz", "/readyz", "/metrics"]),
-        health(0, 40, ["/"]),
         health(0, 3, ["/"], [f"192.0.2.{n}" for n in range(16)], "Amazon-Route53-Health-Check-Service"),
         health(0, 9000, ips=["10.0.0.1"])[::10],
     ],
-    ids=["two balancers", "three probes", "the home page", "from outside", "a day of nothing else"],
+    ids=["two balancers", "three probes", "from outside", "a day of nothing else"],
 )
 def test_two_servers_keep_their_health_checks(site, checks):
     before = line("2024-02-29 23:59:00")
@@ -121,6 +120,26 @@ def test_two_servers_keep_their_health_checks(site, checks):
     for file in files:
         store(site, file)
     assert Counter(stored(site).splitlines(True)) == Counter(each for file in files for each in file)
+
+
+@pytest.mark.parametrize(
+    ("ip", "agent"), [("10.0.0.5", "Zabbix"), (THEM, "Zabbix"), (THEM, "Mozilla/5.0 (X11)"), (THEM, "Uptime-Kuma")]
+)
+def test_two_servers_keep_the_requests_of_an_unknown_monitor(site, small_pieces, ip, agent):
+    """The second has nothing else at first, and so looks like the beginning of the other."""
+    checks = health(0, 60, ["/", "/login"], [ip], agent)
+    files = [[*checks, *log(200, 203, name)] for name in "ab"]
+    store(site, files[0], checks)
+    store(site, *files)
+    assert Counter(stored(site).splitlines(True)) == Counter(files[0] + files[1])
+
+
+@pytest.mark.parametrize("ends", [(8, 5, 20), (20, 6, 8)], ids=["end and start", "inside"])
+@pytest.mark.parametrize("agent", ["curl/8", "Uptime-Kuma"])
+def test_an_overlap_may_be_one_client_that_asks_for_one_url(site, ends, agent):
+    whole = [*LOG[:2], *health(90, 108, ["/"], [THEM], agent)]
+    store(site, whole[: ends[0]], whole[ends[1] : ends[2]])
+    assert stored(site) == "".join(whole)
 
 
 def test_requests_that_a_client_repeats_across_a_rotation_are_kept(site):
@@ -140,7 +159,7 @@ def test_a_tick_reads_only_what_is_near_its_new_lines(site, small_pieces, monkey
     store(site, LOG[:100], LOG[50:390])
     before, read, crcs = raw(site), set(), content.Content.crcs
     monkeypatch.setattr(content.Content, "crcs", lambda *given: read.add(given[2]) or crcs(*given))
-    assert store(site, LOG[50:]).shared_lines == 0
+    assert store(site, LOG[:100], LOG[50:]).shared_lines == 0
     assert (len(before.keys() - raw(site).keys()), read) == (1, set())
 
 
@@ -207,11 +226,34 @@ def test_lines_that_were_borrowed_from_a_lost_piece_are_stored_by_loading_either
     site.run("load", early := site.write("early.log", LOG[:300]), late := site.write("late.log", LOG[100:]))
     sound = raw(site)
     next(site.warehouse.glob("ods_weblog/*03-02/*/*")).unlink()
-    site.run("load", late, code=3)
+    site.run("run", code=3)
     assert "a raw file of 2024-03-02 is lost" in site.run("report", "pages").stderr
+    site.run("load", late)
     assert requests(site) == (400, 400)
+    assert raw(site) == sound
     site.run("load", early)
     assert raw(site) == sound
+
+
+@pytest.mark.parametrize(
+    ("held", "window", "is_mended"),
+    [
+        pytest.param([LOG[:300]], LOG[140:290], True, id="a new window"),
+        pytest.param([windows(LOG[:300])], LOG[140:290], True, id="saved on Windows"),
+        pytest.param([LOG[:288], LOG[144:]], LOG[144:], True, id="the borrower"),
+        pytest.param([LOG[150:280]], LOG, True, id="all of a file"),
+        pytest.param([LOG[:300]], LOG[100:280], False, id="a part of the piece"),
+        pytest.param([LOG[:300]], LOG[100:200] + log(200, 300, "other"), False, id="other lines"),
+    ],
+)
+def test_a_lost_piece_comes_back_from_any_file_that_has_all_its_lines(site, held, window, is_mended):
+    store(site, *held)
+    text = (lost := next(site.warehouse.glob("ods_weblog/*03-02/*/*"))).read_bytes()
+    lost.unlink()
+    store(site, paths=[site.write("window.log", window)])
+    store(clean := Site(site.folder / "clean"), *held, window)
+    assert (raw(site) == raw(clean)) == is_mended
+    assert not lost.exists() or lost.read_bytes() == text
 
 
 def visitors(count):
@@ -248,6 +290,13 @@ def test_two_formats_that_log_each_request(site):
     rest = f' [Gzip -] [Sent-to 10.0.0.2] "{agent}" "-"\n'
     both = [own.format(10 * n, n, n) + rest + each for n, each in enumerate(visitors(3))]
     assert "in one format or two" in site.load(both, code=3).stderr
+
+
+@pytest.mark.slow
+def test_a_log_in_both_common_and_combined(site):
+    site.load(visitors(30), "combined.log")
+    common = [each.rsplit(' "', 2)[0] + "\n" for each in visitors(30)]
+    assert "combined.log has them too" in site.load(common, code=3).stderr
 
 
 @pytest.mark.slow

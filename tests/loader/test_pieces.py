@@ -61,7 +61,7 @@ def test_the_pieces_depend_on_the_content_alone(tmp_path, small_pieces, written,
         live += "".join(written(step * 40 + 3, step * 40 + 3 + rng.choice([1, 5, 40]), f"s{step}-"))
         versions.append(live[: len(live) - rng.choice([0, 0, 7])])
         offered = [versions[-1], *rng.sample(versions, rng.randrange(2))]
-        store(site, *offered)
+        store(site, paths=[site.write(f"access.log.{number}", text) for number, text in enumerate(offered)])
         held = {one for one in {*held, *offered} if not any(o != one and o.startswith(one) for o in {*held, *offered})}
         if rng.random() < 0.2 and len(held) > 1:
             held.remove(unwanted := rng.choice(sorted(held)))

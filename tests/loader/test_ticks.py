@@ -200,3 +200,17 @@ def test_ticks_in_the_middle_of_a_real_logrotate(site):
     assert rotation.returncode == 0
     assert "2 already held; 1 being rotated" in site.run("load", *listed).stderr
     assert requests(site) == (95, 95)
+
+
+@pytest.mark.parametrize(
+    "table", ["dwd_request", *(pytest.param(it, marks=pytest.mark.slow) for it in ("dwd_reject", "dwd_ledger"))]
+)
+def test_a_deleted_file_of_cleaned_rows_is_noticed_and_made_again(site, table):
+    site.load([*log(0, 30, minutes=60), "noise\n"])
+    sound = site.tables([table])
+    max(file for file in (site.warehouse / table).rglob("*") if file.is_file()).unlink()
+    if table == "dwd_request":
+        assert "dwd_request has lost files of 1 day" in site.run("query", "requests", "--by", "method").stderr
+    assert "have been deleted" in site.run("run").stderr
+    assert site.tables([table]) == sound
+    assert "have been deleted" not in site.run("run").stderr
