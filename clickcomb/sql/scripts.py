@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from ..common.errors import InputError
 
-_TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|--[^\n]*|/\*(?!\+).*?\*/|.""", re.DOTALL)
+_TOKEN = re.compile(r"""[^'"`;/-]+|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|--[^\n]*|/\*(?!\+).*?\*/|.""", re.DOTALL)
 _VARIABLE = re.compile(r"\$\{(hivevar:)?([\w.:]+)\}")
 _SET = re.compile(r"SET\s+(hivevar:|hiveconf:)?([\w.]+)\s*=\s*(.*)", re.DOTALL | re.IGNORECASE)
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\0": "\\u0000"})

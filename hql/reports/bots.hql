@@ -27,6 +27,7 @@ SELECT
     WHEN 'ancient_browser' THEN 'its browser was over six years out of date'
     WHEN 'forged_agent' THEN 'its browser name is fake'
     WHEN 'browser_fleet' THEN 'one of many alike that load pages but not the icon'
+    WHEN 'old_and_direct' THEN 'an old browser that is new here, came by no link and followed none'
     WHEN 'long_visit' THEN 'read many pages without a style, script or image'
     WHEN 'burst' THEN 'opened several links at once, as a mail scanner does'
     WHEN 'no_icon' THEN 'did not fetch the icon of the site, as new visitors here do'

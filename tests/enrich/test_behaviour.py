@@ -87,6 +87,8 @@ SENDS_HEADERS = {**BUSY, "has_fetch_headers": "true"}
         # Robots that drive a browser.
         (loaded(**HOSTED), BUSY, "icon", "hosting,assets,icon"),
         (loaded(), BUSY, "browser_fleet", "browser_fleet,no_referrer,assets"),
+        (loaded(**OLD), {**BUSY, "browsers_with_icon": 0}, "", "old_and_direct,old_browser,assets"),
+        (loaded(**HOSTED, **GOOGLE), {**BUSY, "browsers_with_icon": 0}, "", "hosting,assets"),
         (loaded(**OLD), BUSY, "", "no_icon,old_browser,no_referrer,assets"),
         (bare(referrer="https://google.com/"), SMALL, "", "no_assets,forged_referrer,no_referrer"),
         (bare(), {**SMALL, "readers": 10}, "icon", "no_assets,no_referrer,icon"),

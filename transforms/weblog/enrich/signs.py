@@ -29,6 +29,7 @@ SIGNS = {
     "browser_fleet": Sign(
         5, "one of many alike that load pages but not the icon", "ten or more in the week; no phones"
     ),
+    "old_and_direct": Sign(4, "an old browser that is new here, came by no link and followed none", "and no icon"),
     "long_visit": Sign(3, "read many pages without a style, script or image", "`no_assets_long_visit`, 10"),
     "burst": Sign(3, "opened several links at once, as a mail scanner does", "four in two seconds, not from the site"),
     "no_icon": Sign(3, "did not fetch the icon of the site, as new visitors here do", "no phones"),

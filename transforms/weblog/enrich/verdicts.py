@@ -15,6 +15,7 @@ _LIMITS = ("spam_referrer", "max_pageviews", "pace")
 _FAKED = frozenset(("forged_agent", "ancient_browser", "old_browser"))
 _CHEAP = frozenset(("known_source", "campaign", "referred", "inner_referrer", "form"))
 _LINKS = frozenset(("known_source", "referred", "inner_referrer", "followed_link"))
+_FAMILIAR = frozenset((*_LINKS, "campaign", "form", "login", "revalidated", "icon"))
 _WHERE_ASSETS_ARE_USUAL = frozenset(("rotating_agents", "long_visit"))
 _ONLY_WITHOUT_ASSETS = frozenset(("fleet", "one_url", "blind_post", "assets_elsewhere", *_WHERE_ASSETS_ARE_USUAL))
 _WITHOUT_PAGES = frozenset((
@@ -93,6 +94,10 @@ class Judge:
             found.discard("calls")  # any browser makes them, whoever drives it
             if found.isdisjoint(_LINKS) and not found.isdisjoint(("browser_fleet", "no_icon")):
                 found.add("no_referrer")
+            if "old_browser" in found and found.isdisjoint((*_FAMILIAR, "no_icon")) and not fetched.earlier_assets:
+                found.add("old_and_direct")
+            if "hosting" in found and found.isdisjoint(("icon", "followed_link")):  # as when Facebook checks a link
+                found -= _CHEAP
         elif has_headers:
             _discount_cheap_signs(found, weight)
         if rendering or not has_headers:
