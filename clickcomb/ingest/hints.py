@@ -5,11 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
-from itertools import islice
 from typing import NamedTuple
 
 from ..common import log
-from ..transforms.weblog import formats, kinds
+from ..transforms.weblog import formats
 from ..transforms.weblog import settings as site_settings
 from ..warehouse import settings
 from ..warehouse.session import Warehouse
@@ -39,23 +38,15 @@ def after_load(site: Warehouse, stored: Sequence[Copy]) -> None:
     largest = sorted(stored, key=lambda copy: -copy.entry.length)[:_SAMPLED_FILES]
     if largest:
         heads = [logfiles.sample(rawfiles.content(site.storage, copy.entry.path)) for copy in largest]
-        sample = suggest(site.settings, largest[0].source, heads)
-        kind = kinds.Classifier(site.settings).kind
-        pageviews = [record for _, record in sample if kind(record.method, record.url, record.status) == "page"]
-        for key, count in islice(echoes(pageviews, site.settings.site_hosts), 1):
-            log.info(
-                f"hint: about {count / len(pageviews):.0%} of pageviews have {key}= in their query, and come from"
-                " their own page.\n  If a script sends those, they hide bounces. `inspect FILE` gives a pages.exclude."
-            )
+        suggest(site.settings, largest[0].source, heads)
 
 
-def suggest(settings: site_settings.Settings, source_name: str, heads: Sequence[bytes]) -> Sample:
-    """`heads` are the beginnings of files. Gives the sample that it took of them."""
+def suggest(settings: site_settings.Settings, source_name: str, heads: Sequence[bytes]) -> None:
+    """`heads` are the beginnings of files."""
     sample = sample_of(settings.source(source_name), heads)
     hints = _source_hint(settings, source_name), _proxy_hint(sample, source_name), _zone_hint(sample, settings.timezone)
     for hint in filter(None, hints):
         log.info(f"hint: {hint}")
-    return sample
 
 
 def sample_of(source: site_settings.Source, heads: Sequence[bytes]) -> Sample:

@@ -55,6 +55,7 @@ def test_on_the_real_log_the_job_agrees_with_the_sessions_view(site):
     """
     site.run("load", shared_data("fensi/access.log.gz"))
     pages = (ROOT / "hql/classic/apache_logs.hql").read_text().replace("VIEW apache_logs", "VIEW pages")
+    pages = pages.replace("ip, time_local", "visitor_id AS ip, time_local")  # a visit goes on at a new address
     script = [pages.replace("FROM dwd_request", "FROM dw_pageview"), JOB.read_text().replace("apache_logs", "pages")]
     site.run("sql", "-f", site.write("job.hql", script))
     found = site.rows(f"SELECT {SESSION} FROM click_sessions")
