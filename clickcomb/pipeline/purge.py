@@ -55,7 +55,9 @@ def _require_sound(warehouse: Warehouse, closing: DayRange, yes: bool) -> None:
     if state.is_repacking:
         return
     paths = {path for path, file in state.raw.items() if any(map(closing.has, file.days))}
-    problems = doubles.find(warehouse, paths, closing)
+    problems = [] if warehouse.settings.checks.purge_repeats else doubles.find(warehouse, paths, closing)
+    if problems:
+        problems.append("If these requests were really made twice, set purge_repeats = true under [checks].")
     if lost := list(filter(closing.has, state.lost_days)):
         problems.append(f"a raw file of {span(lost[0], lost[-1])} is lost. `check` names the log to load again.")
     if problems:

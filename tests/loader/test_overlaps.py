@@ -293,6 +293,15 @@ def test_two_formats_that_log_each_request(site):
 
 
 @pytest.mark.slow
+def test_purge_can_be_told_that_an_alarm_is_false(site):
+    site.load([each for each in visitors(9) for _ in "12"], code=3)
+    purge = ["purge", "--before", "2024-03-05", "--yes"]
+    assert "purge_repeats = true" in site.run(*purge, code=3).stderr
+    site.run("--config", site.write("site.toml", "[checks]\npurge_repeats = true"), *purge)
+    assert list(site.warehouse.glob("ods_weblog/*/*/*")) == []
+
+
+@pytest.mark.slow
 def test_a_log_in_both_common_and_combined(site):
     site.load(visitors(30), "combined.log")
     common = [each.rsplit(' "', 2)[0] + "\n" for each in visitors(30)]

@@ -137,6 +137,7 @@ class Privacy:
 @dataclass(frozen=True)
 class Checks:
     max_unreadable_percent: float = 10.0
+    purge_repeats: bool = False
 
 
 @dataclass(frozen=True)
