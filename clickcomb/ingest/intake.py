@@ -43,6 +43,7 @@ class Copy:
     source: str
     marks: list[tuple[int, "hashlib._Hash"]]  # offsets, each with the hash of all before it
     tail: bytes = b""  # where `file` is the user's own: the bytes that show that it is still the same
+    is_within: bool = False  # a held file begins with it, and so has its last line whole
 
     def read(self, start: int, size: int) -> bytes:
         if (size := min(size, self.entry.length - start)) <= 0:

@@ -89,7 +89,10 @@ class Loader(ExitStack):
             self.receipt.shared_lines = max(0, self._sharing.settle())
         for sha256, copy in self._accepted.items():
             new = tuple(filter(self._store.is_new, self._store.files[sha256].pieces))
-            self.receipt.stored.append(replace(copy, entry=copy.entry._replace(pieces=new)))
+            if copy.is_within and not new:
+                self.receipt.held += 1
+            else:
+                self.receipt.stored.append(replace(copy, entry=copy.entry._replace(pieces=new)))
         self.receipt.erased_lines = self._store.erased_lines
 
     def _take(self, path: Path | LogObject, number: int) -> Iterator[tuple[intake.Copy, bool]]:
@@ -173,6 +176,7 @@ class Loader(ExitStack):
             return holder.sha256 if holder else ""
         replaced = [*equal, *(each for each in earlier if self._is_purged(each.file) or not _others(each, origin))]
         copy.entry = copy.entry.loaded_from([origin, *(path for each in equal for path in _others(each, origin))])
+        copy.is_within = any(each.kind == "within" for each in versions)
         self._hold(copy, replaced)
         for each in earlier:
             if each not in replaced:

@@ -97,7 +97,7 @@ class Store:
             path = name(file, cut.day, cut.start, section.digest, lambda path: path in self.lost and path not in own)
             if self.status(path) == "lost":
                 eraser = Eraser(self.warehouse, copy.source)
-                self.put(path, eraser.keep(copy.with_header(section, stop)))
+                self.put(path, eraser.keep(copy.with_header(section, stop), doubts_half_line=copy.is_within))
                 self.erased_lines += eraser.erased
             sections.append(section := self.measured(file, section, path))
             pieces.append(Piece(path, line, line := section.end, cut.header_length > 0))
