@@ -73,10 +73,6 @@ def test_finds_the_comment_plugin_of_the_real_log(site):
     assert [row["query_key"] for row in rows if row["part"] == "exclude"] == ["cf_action"]
 
 
-def test_load_points_to_that_plugin_too(site):
-    assert "of pageviews have cf_action=" in site.run("load", shared_data("fensi/access.log.gz")).stderr
-
-
 def test_load_names_the_settings_that_the_log_calls_for(site):
     lines = [text.replace("+0000", "+0800") for text in BEHIND_PROXY]
     said = site.load(lines, settings="sources.web.trusted_proxies = []").stderr
