@@ -210,7 +210,8 @@ def test_a_deleted_file_of_cleaned_rows_is_noticed_and_made_again(site, table):
     sound = site.tables([table])
     max(file for file in (site.warehouse / table).rglob("*") if file.is_file()).unlink()
     if table == "dwd_request":
-        assert "dwd_request has lost files of 1 day" in site.run("query", "requests", "--by", "method").stderr
+        said = site.run("query", "requests", "--by", "method", "--include-bots").stderr
+        assert "dwd_request has lost files of 1 day" in said
     assert "have been deleted" in site.run("run").stderr
     assert site.tables([table]) == sound
     assert "have been deleted" not in site.run("run").stderr
