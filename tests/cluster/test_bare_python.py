@@ -13,6 +13,8 @@ from clickcomb.warehouse import settings
 from clickcomb.warehouse.bundle import Bundle
 from support import ROOT, Site, unavailable
 
+pytestmark = pytest.mark.slow  # for the time that its loads take
+
 
 def candidates():
     yield os.environ.get("CLICKCOMB_TEST_PYTHON39")

@@ -19,6 +19,8 @@ from loader import kills
 from support import Site, line
 from upgrade.fixture import Format1, Format2, Released
 
+pytestmark = pytest.mark.slow  # for the time that its loads take
+
 START = datetime(2026, 3, 28, tzinfo=UTC)  # after the days of the fixtures. Clocks in Berlin change the day after
 HOUR = 3600
 SETTINGS = [("UTC", 1800, False), ("Europe/Berlin", 8 * HOUR, False), ("UTC", 8 * HOUR, False), ("UTC", 1800, True)]

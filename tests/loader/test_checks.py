@@ -9,6 +9,8 @@ from clickcomb.common.files import HQL
 from loader.march import log
 from support import Site, line
 
+pytestmark = pytest.mark.slow  # for the time that its loads take
+
 PAGES = [line("2024-03-03 23:50:00", "/a"), line("2024-03-03 23:55:00", "/b"), line("2024-03-04 00:05:00", "/c")]
 
 

@@ -12,6 +12,8 @@ from xopen import xopen
 
 from support import line
 
+pytestmark = pytest.mark.slow  # for the time that its loads take
+
 A, B, C, D = (line(f"2024-03-03 10:00:0{number}", f"/{name}") for number, name in enumerate("abcd"))
 
 
@@ -182,7 +184,6 @@ def test_a_stored_file_that_was_deleted_can_be_loaded_again(site):
 
 @pytest.mark.parametrize("erased", [[], ["forget", "--ip", "192.0.2.99", "--yes"]], ids=["whole", "after-forget"])
 @pytest.mark.parametrize("left", [0, 100])
-@pytest.mark.slow
 def test_a_stored_file_that_was_cut_short_fails_the_check_until_it_is_loaded_again(site, erased, left):
     site.load([A, B, line("2024-03-03 12:00:00", "/logo.png", ip="192.0.2.99")])
     if erased:
