@@ -8,9 +8,8 @@ from ..common.errors import InputError
 from ..transforms.weblog import formats, rows
 from ..transforms.weblog import settings as site_settings
 from ..warehouse.session import Warehouse
-from . import logfiles, rawfiles
+from . import cutting, logfiles, rawfiles
 
-_FIRST_LINES = 20  # a header is among them
 _KEYS_SHOWN = 40
 
 
@@ -35,7 +34,7 @@ def require_in(source_name: str, source: site_settings.Source, files: Iterable[I
     for lines in files if unread else ():
         cut, signs = formats.Reader(source).cut, [key.rpartition(".")[2] for key in unread.values()]
         for number, line in enumerate(lines):
-            if number < _FIRST_LINES or any(map(line.lower().__contains__, signs)):
+            if number < cutting.FIRST_LINES or any(map(line.lower().__contains__, signs)):
                 with suppress(formats.Reject):
                     layouts[layout := cut(line)[0]] = None
                     unread = {c: key for c, key in unread.items() if layout.columns.get(c, [""])[0].lower() != key}
