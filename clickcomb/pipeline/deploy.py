@@ -23,7 +23,7 @@ def publish(warehouse: Warehouse, target: Path, warehouse_uri: str, target_uri: 
         "python": warehouse.options.node_python,
         "bundle_folder": target_uri,
         "bundle": warehouse.bundle.name,
-        "first_open_day": warehouse.state.first_open_day,
+        **warehouse.usual_variables(),
         **dimensions.variables(warehouse.settings),
     }
     sources = [*HQL.rglob("*.hql"), *_EXAMPLES.glob("*.hql")]

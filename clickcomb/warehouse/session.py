@@ -113,9 +113,13 @@ class Warehouse:
         is_registered = self.options.hive and self.state.registered_with == self.engine.metastore
         return bool(is_registered) and self.state.schema != self.schema.fingerprint
 
+    def usual_variables(self) -> dict[str, str]:
+        """What any script may use without its caller giving it."""
+        return {"first_open_day": self.state.first_open_day, "times": "TRUE"}
+
     def results(self, script: str, /, **variables: str) -> Iterator[Stream]:
         """Run a script, and give the rows of each query in it."""
-        for statement in scripts.expand(script, {"first_open_day": self.state.first_open_day, **variables}):
+        for statement in scripts.expand(script, self.usual_variables() | variables):
             if stream := self.execute(statement):
                 yield stream
 
