@@ -1,9 +1,9 @@
 -- Runs of requests of open days that are logged again, in another raw file or in the same one.
 -- Clients do repeat requests, and two servers log the same health checks. So a run has to be long and varied, or else
--- be all that its file has. In ten real logs, the run with the most visitors has 13 different requests.
+-- be all that its file has. In 15 real logs, no run of three visitors has over 24 different requests.
 -- Parameters: first_day, last_day (yyyy-MM-dd, inclusive)
 -- beeline -u "$URL" -f raw_files_disjoint.hql --hivevar first_day=2026-03-01 --hivevar last_day=2026-03-07
--- deploy.sh fills in the rest: first_open_day
+-- deploy.sh fills in the rest: first_open_day, times (a test of time_ms, or TRUE)
 WITH requests AS (
   SELECT
     time_ms, ip, visitor_id, path, status, bytes_sent, bot_class, file_offset, source, raw_datestr, file_name,
@@ -13,11 +13,12 @@ WITH requests AS (
     datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
     AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
     AND datestr >= CAST(DATE '${hivevar:first_open_day}' AS STRING)
+    AND ${hivevar:times}
 ),
 
 compared AS (
   SELECT
-    raw_file, file_offset, time_ms, visitor_id, path, query, bot_class,
+    raw_file, file_offset, time_ms, ip, visitor_id, path, query, bot_class,
     ROW_NUMBER() OVER (PARTITION BY raw_file ORDER BY file_offset) AS line_number,
     COUNT(*) OVER (PARTITION BY raw_file) AS in_file,
     COUNT(*) OVER same_request AS copies,
@@ -31,7 +32,7 @@ compared AS (
 
 repeated AS (
   SELECT
-    raw_file, file_offset, time_ms, visitor_id, path, query, in_file,
+    raw_file, file_offset, time_ms, ip, visitor_id, path, query, in_file,
     IF(raw_file = first_file, last_file, first_file) AS other_file,
     line_number - ROW_NUMBER() OVER (PARTITION BY raw_file ORDER BY file_offset) AS run_number,
     COALESCE(
@@ -49,7 +50,7 @@ runs AS (
     raw_file, MIN(file_offset) AS first_offset, COUNT(*) AS requests, MAX(in_file) AS in_file,
     COALESCE(MIN(IF(other_file = raw_file, NULL, other_file)), raw_file) AS also_in,
     SUM(IF(other_file = raw_file, 0, 1)) AS elsewhere,
-    COUNT(DISTINCT CONCAT_WS(' ', CAST(time_ms AS STRING), visitor_id, path, query)) AS different,
+    COUNT(DISTINCT CONCAT_WS(' ', CAST(time_ms AS STRING), ip, path, query)) AS different,
     COUNT(DISTINCT path) AS paths, COUNT(DISTINCT visitor_id) AS visitors, COUNT(DISTINCT time_ms) AS times
   FROM repeated
   WHERE NOT is_health_check

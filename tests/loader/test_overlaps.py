@@ -320,6 +320,18 @@ def test_health_checks_are_no_cause_for_alarm(site):
     assert requests(site)[0] == 2 * len(probes + outside) + 5
 
 
+def test_browsers_that_share_an_address_and_load_a_page_at_once_are_no_cause_for_alarm(site):
+    assets = [line("2024-03-01 12:00:00", f"/{n}.css", agent=f"Firefox/12{m}.0") for n in range(9) for m in range(4)]
+    site.load([*LOG[:3], *assets])
+
+
+def test_a_run_is_found_among_chance_repeats_that_are_spread_over_days(site):
+    """They fill more minutes than one query can name, and the run's lines are longer than the others."""
+    repeated = [line(str(START + timedelta(minutes=n)), "/poll") for n in range(600) for _ in "12"]
+    long = [each.replace("Mar", "Apr").replace(" HTTP", f"?{'x' * 200} HTTP") for each in visitors(40)]
+    assert "has them twice" in site.load([*repeated, *LOG[200:210], *long, *long], code=3).stderr
+
+
 def test_the_check_knows_health_checks_by_the_same_paths():
     assert f"'{overlaps.HEALTH_PATH}'" in (HQL / "checks/raw_files_disjoint.hql").read_text()
 
