@@ -18,7 +18,7 @@ from .intake import Copy
 Sample = Sequence[tuple[formats.fields.Fields, formats.Record]]
 
 _SAMPLED_FILES = 5
-_SAMPLED_LINES = 1000
+_SAMPLED_LINES = 250
 _ENOUGH_REQUESTS = 10
 _FEW_ADDRESSES = 8
 _NEARLY_ALL = 0.9

@@ -120,7 +120,7 @@ class Store:
         read, times = formats.reader(self.warehouse.settings.source(file.source)), []
         end = section.first - (section.header_length > 0)
         for block in logfiles.blocks(self.chunks(path)):
-            lines = block.splitlines()
+            lines = logfiles.split(block)
             end += len(lines)
             for line in (*lines[:5], *lines[5 : -3 : len(lines) // _SAMPLED_LINES + 1], *lines[5:][-3:]):
                 with suppress(formats.Reject):

@@ -30,10 +30,9 @@ def bundle(folder, word):
 
 
 def run(path, rows):
-    output = []
-    ends = [(lambda stdin: stdin.write(rows.encode()), lambda stdout: output.extend(stdout.read().decode().split()))]
-    scripts.run(f'"{sys.executable}" {path.name} it.py', ends, {path.name: path}, path.parent)
-    return output
+    feeders = [lambda stdin: stdin.write(rows.encode())]
+    files = scripts.run(f'"{sys.executable}" {path.name} it.py', feeders, {path.name: path}, path.parent)
+    return [word for file in files for word in file.read_text().split()]
 
 
 def test_a_bundle_keeps_its_process_and_shares_it_with_no_other(tmp_path):

@@ -26,6 +26,7 @@ from .session import Session
 from .table_cache import TableCache
 
 _ATTEMPTS = 20
+_PLAIN = {str, int, float, bool, type(None)}
 _WRONG_QUERY = (duckdb.BinderException, duckdb.CatalogException, duckdb.ParserException, duckdb.DataError)
 
 
@@ -116,7 +117,10 @@ class EmbeddedEngine(Engine):
     def _rows(self) -> Iterator[Sequence[Any]]:
         cursor = self._session.duckdb.execute("FROM _result")
         while batch := cursor.fetchmany(2048):
-            yield from ([_as_hive_gives_it(value) for value in row] for row in batch)
+            if {type(value) for row in batch for value in row} <= _PLAIN:
+                yield from map(list, batch)
+            else:
+                yield from ([_as_hive_gives_it(value) for value in row] for row in batch)
 
     def _insert(self, source: exp.Expr | None, inserts: list[exp.Expr]) -> None:
         """Several inserts from one source share one run of its scripts, and are committed together."""

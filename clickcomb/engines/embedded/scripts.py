@@ -1,5 +1,6 @@
 """Runs a TRANSFORM's script as child processes, each with its share of the rows on standard input."""
 
+import fcntl
 import os
 import shlex
 import subprocess
@@ -14,13 +15,11 @@ from ...common.errors import Error
 from . import workers
 
 Feeder = Callable[[IO[bytes]], None]
-Reader = Callable[[IO[bytes]], None]
-Output = IO[bytes] | Reader  # a file for the script to write, or a reader of its pipe
 Child = subprocess.Popen[bytes] | workers.Job
 
 
-def run(command: str, ends: Sequence[tuple[Feeder, Output]], added_files: Mapping[str, Path], scratch: Path) -> None:
-    """One process for each feeder, in a folder that holds the added files."""
+def run(command: str, feeders: Sequence[Feeder], added_files: Mapping[str, Path], scratch: Path) -> list[Path]:
+    """One process for each feeder, in a folder that holds the added files. Gives the files that they have written."""
     folder = Path(tempfile.mkdtemp(dir=scratch))
     work = folder / "work"
     work.mkdir()
@@ -28,26 +27,27 @@ def run(command: str, ends: Sequence[tuple[Feeder, Output]], added_files: Mappin
         (work / name).symlink_to(file)
     program, *arguments = shlex.split(command) or [""]
     program = f"./{program}" if program in added_files else program
-    with ExitStack() as pipes, ThreadPoolExecutor(2 * len(ends) or 1) as pool, ExitStack() as children:
+    outputs = [folder / f"{number}.out" for number in range(len(feeders))]
+    with ExitStack() as pipes, ThreadPoolExecutor(len(feeders) or 1) as pool, ExitStack() as children:
         jobs = []
-        for number, (feeder, output) in enumerate(ends):
+        for feeder, output in zip(feeders, outputs, strict=True):
             stdin, to_script = map(pipes.enter_context, _pipe())
-            from_script, stdout = map(pipes.enter_context, _pipe()) if callable(output) else (output, output)
-            with stdin, stdout, (log := folder / f"{number}.log").open("wb") as stderr:
+            with stdin, output.open("wb") as stdout, (log := output.with_suffix(".log")).open("wb") as stderr:
                 try:
                     child = _start([program, *arguments], [stdin.fileno(), stdout.fileno(), stderr.fileno()], work)
                 except OSError as error:
                     raise Error(f"the script `{command}` cannot start: {error.strerror}") from None
             children.callback(child.kill)
-            if callable(output):  # first, since a reader that fails takes the script with it
-                jobs.append(pool.submit(_read, from_script, output))
             jobs.append(pool.submit(_serve, command, child, to_script, feeder, log))
         for job in jobs:
             job.result()
+    return [output for output in outputs if output.stat().st_size]
 
 
 def _pipe() -> tuple[IO[bytes], IO[bytes]]:
     reading, writing = os.pipe()
+    with suppress(AttributeError, OSError):  # on Linux, so that a feeder and its script take turns less often
+        fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 1 << 20)
     return open(reading, "rb"), open(writing, "wb")
 
 
@@ -55,11 +55,6 @@ def _start(command: list[str], streams: list[int], folder: Path) -> Child:
     if workers.can_run(command) and (folder / command[1]).exists():
         return workers.Job(command[1:], streams, folder)
     return subprocess.Popen(command, stdin=streams[0], stdout=streams[1], stderr=streams[2], cwd=folder)
-
-
-def _read(pipe: IO[bytes], reader: Reader) -> None:
-    with pipe:
-        reader(pipe)
 
 
 def _serve(command: str, child: Child, pipe: IO[bytes], feeder: Feeder, log: Path) -> None:

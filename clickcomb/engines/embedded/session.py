@@ -29,7 +29,6 @@ class Session:
         self.added_files: dict[str, Path] = {}
         self.relations: dict[str, dialect.Relation] = {}
         self.tables_read: set[str] = set()
-        self.script_outputs: list[str] = []
         self.increment: IncrementalInsert | None = None
         self.cache: TableCache | None = None
         self._threads, self._input_bytes = self.cores, 0
@@ -57,8 +56,6 @@ class Session:
         self.tables_read.clear()
         if self.cache:
             self.cache.begin_statement()
-        while self.script_outputs:
-            self.duckdb.execute(f"DROP TABLE IF EXISTS {self.script_outputs.pop()}")
         shutil.rmtree(self.scratch, ignore_errors=True)
         self.scratch.mkdir()
 

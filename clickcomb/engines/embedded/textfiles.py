@@ -2,14 +2,15 @@
 
 import bz2
 import codecs
-import gzip
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from io import BufferedReader
+from functools import partial
+from io import BufferedReader, BytesIO
 from itertools import accumulate
 from math import inf
 from pathlib import Path
 from typing import NamedTuple
+
+import xopen
 
 from ...common.errors import Error
 
@@ -17,7 +18,7 @@ FILE_COLUMN, OFFSET_COLUMN = "input__file__name", "block__offset__inside__file"
 SPLIT_BYTES = 4 << 20
 _BLOCK_BYTES = 1 << 18
 LONGEST_LINE_BYTES = 4 << 20  # the rest of a longer line is passed over, so that memory stays bounded
-_UNPACKERS = {".gz": gzip.open, ".bz2": bz2.open}
+_UNPACKERS = {".gz": partial(xopen.xopen, threads=0, format="gz"), ".bz2": bz2.open}
 
 
 class Split(NamedTuple):
@@ -49,7 +50,7 @@ def blocks(split: Split) -> Iterator[tuple[Iterable[int], Sequence[bytes]]]:
             while (position := file.tell()) < split.end and file.peek(1):
                 # The block's last byte is read with the rest of its line, so that a CRLF is never cut in two.
                 block = file.read(int(min(_BLOCK_BYTES, split.end - position)) - 1) + _rest_of_line(file)
-                lines = block.splitlines(keepends=True)
+                lines = block.splitlines(keepends=True) if b"\r" in block else BytesIO(block).readlines()  # sooner
                 offsets = list(accumulate(map(len, lines[:-1]), initial=position))
                 if b"\r" in block or not block.endswith(b"\n"):
                     lines = [line.rstrip(b"\r\n") + b"\n" for line in lines]
@@ -57,7 +58,9 @@ def blocks(split: Split) -> Iterator[tuple[Iterable[int], Sequence[bytes]]]:
                 if not position:
                     lines[0] = lines[0].removeprefix(codecs.BOM_UTF8)
                 yield offsets, lines
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+    except Exception as error:  # each decompressor has error classes of its own
+        if split.file.suffix not in _UNPACKERS or getattr(error, "errno", None):
+            raise
         raise Error(f"{split.file} cannot be unpacked: {error}. Replace it or delete it.") from None
 
 

@@ -1,9 +1,7 @@
 """SELECT TRANSFORM: feeds the real script the rows that Hive would, in the order that the query asks for."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -20,6 +18,9 @@ from .session import Session
 # Below these, a second process costs more to start than it saves.
 ROWS_A_PROCESS = 10_000
 BYTES_A_PROCESS = 1 << 20
+_SHARES = 840  # any number of processes up to eight divides it
+_INPUT = "_script_input"
+_LONGEST_ROW_BYTES = 16_000_000
 _STRING = exp.DataType.build("text")
 Columns = dict[str, exp.DataType]
 Bind = Callable[[Session, exp.Expr], Relation]  # gives DuckDB's SQL for the query that feeds a script
@@ -29,8 +30,11 @@ class RowFormat(NamedTuple):
     separator: str
     null: str
 
-    def options(self) -> list[tuple[str, str]]:
-        return [("delim", literal(self.separator)), ("nullstr", literal(self.null)), ("quote", "''"), ("escape", "''")]
+    def line(self, rows: Relation) -> str:
+        """SQL for the text of a row, without the columns that only order it."""
+        sent = (f"#{place}" for place, (name, _) in enumerate(rows.columns, 1) if not name.startswith("_key"))
+        fields = (f"coalesce(CAST({each} AS TEXT), {literal(self.null)})" if self.null else each for each in sent)
+        return f"concat({f', {literal(self.separator)}, '.join(fields)}, '')"
 
 
 def run_all(session: Session, tree: exp.Expr, bind: Bind) -> None:
@@ -58,42 +62,14 @@ def _run(session: Session, select: exp.Select, call: exp.QueryTransform, bind: B
         raise InputError("the embedded engine needs the columns of a TRANSFORM: add AS (name type, ...).")
     columns = {column.name.lower(): column.args.get("kind") or _STRING for column in call.args["schema"].expressions}
     before, after = _row_format(call, "row_format_before"), _row_format(call, "row_format_after")
-    command, feeders = call.text("command_script"), _file_feeders(session, select, call, before)
+    feeders = _file_feeders(session, select, call, before)
     if feeders is None:
-        scans = _into_tables(session, command, _query_feeders(session, select, call, before, bind), columns, after)
-    else:
-        scans = _into_files(session, command, feeders, columns, after)
+        feeders = _query_feeders(session, select, call, before, bind)
+    files = scripts.run(call.text("command_script"), feeders, session.added_files, session.scratch)
+    session.duckdb.execute(f"DROP TABLE IF EXISTS {_INPUT}")
+    session.note_input(files)
     nothing = scanning.parquet_scan(Table("", columns, {}, {}, is_text=False), [])
-    return session.add_relation(columns, " UNION ALL ".join(scans) or nothing)
-
-
-def _into_tables(
-    session: Session, command: str, feeders: list[scripts.Feeder], columns: Columns, form: RowFormat
-) -> list[str]:
-    """The output streams into DuckDB, and reaches the disk only beyond its memory limit."""
-    tables = [f"_script_output{len(session.script_outputs) + number}" for number in range(len(feeders))]
-    session.script_outputs += tables
-
-    def read(table: str, stdout: IO[bytes]) -> None:
-        scan = _output_scan([Path(f"/dev/fd/{stdout.fileno()}")], columns, form)
-        session.duckdb.cursor().execute(f"CREATE TABLE {table} AS {scan}")
-
-    ends = [(feeder, partial(read, table)) for feeder, table in zip(feeders, tables, strict=True)]
-    scripts.run(command, ends, session.added_files, session.scratch)
-    return [f"FROM {table}" for table in tables]
-
-
-def _into_files(
-    session: Session, command: str, feeders: list[scripts.Feeder], columns: Columns, form: RowFormat
-) -> list[str]:
-    """For every line of the logs. Holding those in DuckDB would add a fifth to a load's work."""
-    folder = Path(tempfile.mkdtemp(dir=session.scratch))
-    files = [folder / f"{number}.tsv" for number in range(len(feeders))]
-    with ExitStack() as stack:
-        ends = [(feeder, stack.enter_context(file.open("wb"))) for feeder, file in zip(feeders, files, strict=True)]
-        scripts.run(command, ends, session.added_files, session.scratch)
-    written = [file for file in files if file.stat().st_size]
-    return [_output_scan(written, columns, form)] if written else []
+    return session.add_relation(columns, _output_scan(files, columns, after) if files else nothing)
 
 
 def _row_format(call: exp.QueryTransform, side: str) -> RowFormat:
@@ -108,11 +84,12 @@ def _row_format(call: exp.QueryTransform, side: str) -> RowFormat:
 def _output_scan(files: list[Path], columns: Columns, form: RowFormat) -> str:
     """As in Hive, a missing column or a bad number is NULL, and extra columns are dropped."""
     typed = ", ".join(f'TRY_CAST("{name}" AS {spelled(kind)}) AS "{name}"' for name, kind in columns.items())
-    options = ", ".join(f"{key} = {value}" for key, value in form.options())
+    options = f"delim = {literal(form.separator)}, nullstr = {literal(form.null)}, quote = '', escape = ''"
+    longest = min(_LONGEST_ROW_BYTES, max(file.stat().st_size for file in files) + 1024)
     return (
         f"SELECT {typed} FROM read_csv({scanning.file_list(files)}, columns = {dict.fromkeys(columns, 'VARCHAR')},"
         f" {options}, header = false, auto_detect = false, null_padding = true, strict_mode = false,"
-        " hive_partitioning = false, max_line_size = 16_000_000, buffer_size = 16_000_000)"
+        f" hive_partitioning = false, max_line_size = {longest}, buffer_size = {longest})"
     )
 
 
@@ -142,7 +119,9 @@ def _file_feeders(
             fields = [values[name].replace("%", "%%") if name in values else "%d" for name in first]
             row = os.fsencode(form.separator.join([*fields, "%b"]))
             for offsets, lines in textfiles.blocks(split):
-                stdin.write(b"".join(map(row.__mod__, zip(offsets, lines, strict=True))))
+                cells: list[object] = [None] * (2 * len(lines))
+                cells[::2], cells[1::2] = offsets, lines
+                stdin.write(row * len(lines) % tuple(cells))
 
     size = sum(file.stat().st_size for file in files)
     return [feed] * min(session.cores, len(splits), size // BYTES_A_PROCESS + 1)
@@ -162,22 +141,22 @@ def _query_feeders(
     arguments = enumerate(argument.copy() for argument in call.expressions)
     query.set("expressions", [each if each.is_star else exp.alias_(each, f"_sent{n}") for n, each in arguments])
     distribute, sort = _take_ordering(query)
-    file = Path(tempfile.mkdtemp(dir=session.scratch), "input.parquet")  # it costs what a table does, but no memory
-    copy = f"COPY ({bind(session, query).sql}) TO {literal(str(file))} ({scanning.PARQUET})"
-    ((rows,),) = session.duckdb.execute(copy).fetchall()
-    source = f"read_parquet({scanning.file_list([file])}, hive_partitioning = false)"
+    source = bind(session, query)
+    keys = [*dict.fromkeys(key.partition(" ")[0] for key in sort)]
+    share = f"hash({', '.join(distribute)}) % {_SHARES}" if distribute else "0"
+    # A row is sorted and written far sooner as one text than as its columns.
+    columns = ", ".join([f"{form.line(source)} AS _line", f"CAST({share} AS SMALLINT) AS _share", *keys])
+    create = f"CREATE OR REPLACE TABLE {_INPUT} AS SELECT {columns} FROM ({source.sql})"
+    ((rows,),) = session.duckdb.execute(create).fetchall()
     processes = min(1 if sort and not distribute else session.cores, -(-rows // ROWS_A_PROCESS))
-    sent = "COLUMNS(lambda c: NOT starts_with(c, '_key'))"
-    options = ", ".join(f"{key} {value}" for key, value in form.options())
 
     def feed(number: int, stdin: IO[bytes]) -> None:
-        key = f"hash({', '.join(distribute)})" if distribute else "(file_row_number // 2048)"
-        share = f"WHERE {key} % {processes} = {number}" if processes > 1 else ""
+        mine = f"WHERE {'_share' if distribute else 'rowid // 2048'} % {processes} = {number}" if processes > 1 else ""
         order = f"ORDER BY {', '.join(sort)}" if sort else ""
         try:
             session.duckdb.cursor().execute(
-                f"COPY (SELECT {sent} FROM {source} {share} {order}) TO '/dev/fd/{stdin.fileno()}'"
-                f" (FORMAT csv, HEADER false, {options}, USE_TMP_FILE false)"
+                f"COPY (SELECT _line FROM {_INPUT} {mine} {order}) TO '/dev/fd/{stdin.fileno()}'"
+                " (FORMAT csv, HEADER false, QUOTE '', ESCAPE '', USE_TMP_FILE false)"
             )
         except duckdb.IOException as error:
             raise BrokenPipeError if "Broken pipe" in str(error) else error from None
