@@ -91,10 +91,8 @@ WITH voters AS (
 
 requests AS (
   SELECT
-    datestr, visitor_id, time_ms, kind, path, query, redacted_query, page, section, referrer, referrer_kind,
-    -- A beacon says itself which page it comes from.
-    IF(kind = 'beacon', NULLIF(SPLIT(beacon, ' ')[0], ''), referrer_host) AS referrer_host,
-    IF(kind = 'beacon' AND method IS NOT NULL, SPLIT(beacon, ' ')[1], NULL) AS beacon_url
+    datestr, visitor_id, time_ms, kind, method, path, query, redacted_query, page, section, referrer, referrer_kind,
+    referrer_host, beacon
   FROM dwd_request
   WHERE
     datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
@@ -106,15 +104,19 @@ sampled AS (
   FROM requests
   INNER JOIN voters ON requests.datestr = voters.datestr AND requests.visitor_id = voters.visitor_id
   WHERE voters.place <= 200
+  DISTRIBUTE BY visitor_id  -- or the lateral view below would have Hive read every request row by row
 ),
 
 urls AS (
   SELECT
-    *,
+    datestr, visitor_id, is_hosted, time_ms, kind, path, query, redacted_query, page, section, referrer_kind,
     CONCAT_WS('?', path, query) AS url,
     query IS NOT NULL AND INSTR(referrer, path) > 0 AS is_self_call,
+    -- A beacon says itself which page it comes from.
+    IF(kind = 'beacon', NULLIF(SPLIT(beacon, ' ')[0], ''), referrer_host) AS referrer_host,
     COALESCE(
-      beacon_url, IF(referrer_kind = 'referral', SUBSTR(referrer, NULLIF(LOCATE('/', referrer, 9), 0)), NULL)
+      IF(kind = 'beacon' AND method IS NOT NULL, SPLIT(beacon, ' ')[1], NULL),
+      IF(referrer_kind = 'referral', SUBSTR(referrer, NULLIF(LOCATE('/', referrer, 9), 0)), NULL)
     ) AS referrer_url
   FROM sampled
 ),
