@@ -31,6 +31,7 @@ _FOLDER = Path(__file__).parent
 _SCRIPT, _STYLE = (Markup((_FOLDER / name).read_text("utf-8")) for name in ("page.js", "page.css"))
 
 
+@cache
 def policy(is_offline: bool) -> str:
     digest = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()
     own = "form-action 'none'; img-src data:" if is_offline else _OF_THE_SERVER

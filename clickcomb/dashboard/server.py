@@ -95,7 +95,8 @@ def create_app(
         if asked.draft and not view.slip:
             return flask.redirect(view.url)
         shown = (sections.HEADING, *sections.panels(view, pages.model))
-        keys = {panel: (panel.name, view, panel.name == "recent" and recent.minute()) for panel in shown}
+        keys = {panel: (panel.name, view) for panel in shown}
+        workers.expire(("recent", view), recent.minute())
 
         def make(panel: sections.Panel, session: Session) -> tuple[Markup, str]:
             return pages.panel(panel, session, view), session.memory.version

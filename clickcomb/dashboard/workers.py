@@ -54,6 +54,7 @@ class Workers:
         self._remembered: tuple[list[object], date] | None = None  # the state and the date that the memory is of
         self._current_at = 0.0  # when those last held
         self._jobs: LRUCache[Hashable, _Job] = LRUCache(_KEPT_JOBS)
+        self._stamps: LRUCache[Hashable, object] = LRUCache(_KEPT_JOBS)
         self._waiting = threading.Semaphore(MOST_WAITING)
         self._is_closing = self._is_closed = False
         self.memory = Memory()
@@ -100,6 +101,14 @@ class Workers:
         """They keep together in the queue. Among those of other pages, each page would be as late as the last."""
         with self._lock:
             return [self.submit(key, work, seconds) for key, work in works.items()]
+
+    def expire(self, key: Hashable, stamp: object) -> None:
+        """Forget an answer that was first asked for under another stamp. One that is awaited keeps its turn."""
+        with self._lock:
+            job = self._jobs.get(key)
+            if (not job or job.future.done()) and self._stamps.get(key) != stamp:
+                self._stamps[key] = stamp
+                self._jobs.pop(key, None)
 
     def forget(self, key: Hashable) -> None:
         """For a failure that has been shown, so that the next request tries again, and for a large answer."""

@@ -126,7 +126,6 @@ def is_between_records(before: bytes) -> bool:
     for _ in range(_LINES_BETWEEN_PARTS):
         start = max(0, before.rfind(b"\n", 0, max(0, start - 1)) + 1)
     lines = (
-        formats.wrappers.unwrap(logfiles.text(line))
-        for line in before[start:].splitlines()[-_LINES_BETWEEN_PARTS:]
+        formats.wrappers.unwrap(logfiles.text(line)) for line in before[start:].splitlines()[-_LINES_BETWEEN_PARTS:]
     )
     return not any({(line.service, line.stream): line.is_partial for line in lines}.values())

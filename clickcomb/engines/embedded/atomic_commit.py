@@ -22,6 +22,7 @@ from ...storage.local import LocalStorage
 
 HOME = EMBEDDED
 _VERSIONS = f"{HOME}/versions"
+Versions = dict[str, bytes | None]
 
 
 class Conflict(Exception):
@@ -37,30 +38,31 @@ class AtomicCommit:
         self._lock, self._draft, self._pending = home / "swap.lock", home / "draft", home / "pending"
 
     @contextmanager
-    def reading(self, tables: Collection[str]) -> Iterator[None]:
-        """Raises Conflict if a commit changed one of `tables` meanwhile. The body adds to them as it reads."""
+    def reading(self, tables: Collection[str]) -> Iterator[Versions]:
+        """Gives each table's version. Raises Conflict if one of `tables`, which the body adds to, changed meanwhile."""
         before = self._versions()
         while self._pending.exists():
             self._await_commit()
             before = self._versions()
         try:
-            yield
+            yield before
         except Exception:
             self._require_unchanged(tables, before)  # a file that has just gone is no error
             raise
         self._require_unchanged(tables, before)
 
-    def _versions(self) -> dict[str, bytes]:
-        versions = {}
-        with suppress(FileNotFoundError), os.scandir(self._storage.root / _VERSIONS) as entries:
-            for entry in entries:
-                with open(entry, "rb", buffering=0) as file:
-                    versions[entry.name] = file.read()
-        return versions
+    def _versions(self) -> Versions:
+        with suppress(FileNotFoundError):
+            return {table: self._version(table) for table in os.listdir(self._storage.root / _VERSIONS)}
+        return {}
 
-    def _require_unchanged(self, tables: Collection[str], before: dict[str, bytes]) -> None:
-        now = self._versions()
-        if any(now.get(table) != before.get(table) for table in tables):
+    def _version(self, table: str) -> bytes | None:
+        with suppress(FileNotFoundError), open(f"{self._storage.root}/{_VERSIONS}/{table}", "rb", buffering=0) as file:
+            return file.read()
+        return None
+
+    def _require_unchanged(self, tables: Collection[str], before: Versions) -> None:
+        if any(self._version(table) != before.get(table) for table in tables):
             raise Conflict from None
 
     def _await_commit(self) -> None:

@@ -42,8 +42,8 @@ def bind(session: Session, query: exp.Expr) -> dialect.Relation:
             relation = session.add_relation(session.describe(scan), scan)
         else:
             files = pruning.parquet_files(session, found, node)
-            session.note_input(files)
             cached = session.cache and session.cache.relation(found, files)
+            session.note_input(files, is_in_memory=bool(cached))
             scan = cached or scanning.parquet_scan(found, files, _wanted(node, words))
             relation = session.add_relation(found.types, scan)
         node.set("alias", node.args.get("alias") or exp.TableAlias(this=exp.to_identifier(name)))

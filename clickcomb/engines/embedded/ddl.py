@@ -40,7 +40,7 @@ def create(session: Session, commits: AtomicCommit, statement: exp.Create, hql: 
             raise InputError(f"syntax error: {name} needs AS SELECT, or for a table, columns with their types.")
     else:
         staged = session.scratch / "staged"
-        with commits.reading(session.tables_read):
+        with commits.reading(session.tables_read) as session.listings.versions:
             sql = compile_query(session, statement.expression.copy()).sql
             if name in session.tables_read:
                 raise InputError(f"the view {name} would read itself.")

@@ -5,7 +5,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
@@ -108,8 +108,13 @@ class EmbeddedEngine(Engine):
                 raise InputError(f"ADD FILE: there is no {file}.")
             self._session.added_files[file.name] = file
 
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with self._commits.reading(self._session.tables_read) as self._session.listings.versions:
+            yield
+
     def _select(self, query: exp.Query) -> Stream:
-        with self._commits.reading(self._session.tables_read):  # the rows are copied, so later commits leave them alone
+        with self._reading():  # the rows are copied, so later commits leave them alone
             sql, columns = binding.compile_query(self._session, query)
             self._session.duckdb.execute(f"CREATE OR REPLACE TABLE _result AS {sql}")
         return Stream([name for name, _ in columns], self._rows())
@@ -125,7 +130,7 @@ class EmbeddedEngine(Engine):
     def _insert(self, source: exp.Expr | None, inserts: list[exp.Expr]) -> None:
         """Several inserts from one source share one run of its scripts, and are committed together."""
         staged, replaced = self._session.scratch / "staged", []
-        with self._commits.reading(self._session.tables_read):
+        with self._reading():
             if source:
                 transform.run_all(self._session, source, binding.bind)
                 binding.drop_unused_ctes(source, inserts)

@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from ...sql.tables import Table
 from . import dialect, scanning
+from .listings import File
 from .session import Session
 
 _NULL_FOLDERS = ("NULL", "__HIVE_DEFAULT_PARTITION__")
@@ -18,17 +19,17 @@ _answers: LRUCache[str, set[tuple[str, ...]]] = LRUCache(64)
 _lock = threading.Lock()
 
 
-def parquet_files(session: Session, table: Table, node: exp.Expr) -> list[str]:
+def parquet_files(session: Session, table: Table, node: exp.Expr) -> list[File]:
     """Key by key, so that the folders below one that is left out need not be opened."""
     if not table.partition_keys:
-        return session.files(table)
+        return list(map(File, session.files(table)))
     folders = [f"{session.root}/{table.name}"]
     for key, kind in table.partition_keys.items():
-        values = {path: value for above in folders for path, value in scanning.partition_folders(above, key).items()}
+        values = dict(each for above in folders for each in session.listings.partitions(table.name, above, key).items())
         kept = set(values.values())
         kept = _values_passing(session, node, key, kept) if kind.is_type("text") else kept
         folders = [path for path, value in values.items() if value in kept or value in _NULL_FOLDERS]
-    return [file for folder in folders for file in scanning.data_files(folder, [])]
+    return [file for folder in folders for file in session.listings.files(table.name, folder)]
 
 
 def _values_passing(session: Session, node: exp.Expr, key: str, values: set[str]) -> set[str]:

@@ -13,10 +13,12 @@ from ...sql.tables import Table
 from ..incremental import IncrementalInsert
 from . import dialect, scanning
 from .catalog import Catalog
+from .listings import File, Listings
 from .table_cache import TableCache
 
 MEMORY_LIMIT = os.environ.get("CLICKCOMB_MEMORY") or "1400MB"  # beyond it, DuckDB spills to the scratch folder
 _BYTES_FOR_THREADS = 500_000
+_SOONER_IN_MEMORY = 20
 
 
 class Session:
@@ -30,6 +32,7 @@ class Session:
         self.relations: dict[str, dialect.Relation] = {}
         self.tables_read: set[str] = set()
         self.increment: IncrementalInsert | None = None
+        self.listings = Listings()
         self.cache: TableCache | None = None
         self._threads, self._input_bytes = self.cores, 0
         self.duckdb = duckdb.connect(
@@ -56,15 +59,18 @@ class Session:
         self.tables_read.clear()
         if self.cache:
             self.cache.begin_statement()
-        shutil.rmtree(self.scratch, ignore_errors=True)
-        self.scratch.mkdir()
+        if not self.scratch.is_dir() or any(self.scratch.iterdir()):
+            shutil.rmtree(self.scratch, ignore_errors=True)
+            self.scratch.mkdir()
 
-    def note_input(self, files: Iterable[str | Path]) -> None:
-        """A writer's statement gets every core once it reads enough. Sharing out less costs more than the work."""
+    def note_input(self, files: Iterable[str | Path], is_in_memory: bool = False) -> None:
+        """A statement gets every core once it reads enough. Sharing out less costs more than the work."""
         for file in files:
-            if self._input_bytes < _BYTES_FOR_THREADS and not self.cache:
-                self._input_bytes += os.path.getsize(file)
-        threads = 1 if self._input_bytes < _BYTES_FOR_THREADS and not self.cache else self.cores
+            if self._input_bytes >= _BYTES_FOR_THREADS:
+                break
+            size = file.status[2] if isinstance(file, File) else os.path.getsize(file)
+            self._input_bytes += size // _SOONER_IN_MEMORY if is_in_memory else size
+        threads = 1 if self._input_bytes < _BYTES_FOR_THREADS else self.cores
         if threads != self._threads:
             readers = "SET async_threads = 0" if threads == 1 else "RESET async_threads"
             self.duckdb.execute(f"SET threads = {threads}; {readers}")

@@ -1,6 +1,5 @@
 """Keeps the often read partitions of small tables in memory, since opening their files costs more than their rows."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from dataclasses import dataclass, field
 import duckdb
 
 from ...sql.tables import Table
+from .listings import File
 from .scanning import FEW_FOLDERS, parquet_scan
 
 MOST_BYTES = 50_000_000  # of the files that go into one table's copy
@@ -36,7 +36,7 @@ class TableCache:
     def begin_statement(self) -> None:
         self._read_now.clear()
 
-    def relation(self, table: Table, files: Sequence[str]) -> str | None:
+    def relation(self, table: Table, files: Sequence[File]) -> str | None:
         """A scan of a copy of these whole partitions, if that pays. A load renews only those that it has changed."""
         self._scans += 1
         if len(files) <= FEW_FOLDERS or len(table.partition_keys) != 1:
@@ -46,12 +46,11 @@ class TableCache:
         if self._scans <= _FEW_SCANS or not table.partition_keys[key].is_type("text"):
             return None
         wanted: dict[str, Files] = defaultdict(dict)
-        for file in files:
-            try:
-                stat = os.stat(file)
-            except FileNotFoundError:  # a commit has just replaced it
-                return None
-            wanted[os.path.dirname(file).rpartition(f"/{key}=")[2]][file] = stat.st_ino, stat.st_mtime_ns, stat.st_size
+        try:
+            for file in files:
+                wanted[file.rpartition("/")[0].rpartition(f"/{key}=")[2]][file] = file.status
+        except FileNotFoundError:  # a commit has just replaced it
+            return None
         if _size(wanted) > MOST_BYTES or not all(map(_PLAIN_VALUE.fullmatch, wanted)):
             return None
         copy = self._copies.get(name)
@@ -65,7 +64,10 @@ class TableCache:
                 return None
             self._add(copy, key, lacking)
         self._read_now.add(name)
-        return f'FROM "_cached_{name}" WHERE "{key}" IN {_listed(wanted)}'
+        first, last = min(wanted), max(wanted)
+        is_range = len(wanted) == sum(first <= value <= last for value in copy.partitions)
+        test = f"BETWEEN '{first}' AND '{last}'" if is_range else f"IN {_listed(wanted)}"  # which is planned as a join
+        return f'FROM "_cached_{name}" WHERE "{key}" {test}'
 
     def _add(self, copy: _Copy, key: str, partitions: dict[str, Files]) -> None:
         name, scan = copy.table.name, parquet_scan(copy.table, [file for own in partitions.values() for file in own])
