@@ -43,7 +43,7 @@ def bind(session: Session, query: exp.Expr) -> dialect.Relation:
         else:
             files = pruning.parquet_files(session, found, node)
             cached = session.cache and session.cache.relation(found, files)
-            session.note_input(files, is_in_memory=bool(cached))
+            session.note_input(files, are_cheap=bool(cached))
             scan = cached or scanning.parquet_scan(found, files, _wanted(node, words))
             relation = session.add_relation(found.types, scan)
         node.set("alias", node.args.get("alias") or exp.TableAlias(this=exp.to_identifier(name)))

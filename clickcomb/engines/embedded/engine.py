@@ -39,7 +39,7 @@ class EmbeddedEngine(Engine):
         self._commits = AtomicCommit(root)
         self._session = Session(root, database.lower(), Catalog(root, definitions), Path(self._scratch.name))
         if not scratch:  # a writer needs its memory
-            self._session.cache = TableCache(self._session.duckdb)
+            self._session.cache = TableCache(self._session.duckdb, self._session.note_input)
 
     def execute(self, statement: str) -> Stream | None:
         try:

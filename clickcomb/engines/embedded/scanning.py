@@ -48,7 +48,8 @@ def parquet_scan(table: Table, files: Sequence[str], wanted: Container[str] | No
     no_rows = f"SELECT {', '.join(nulls)} WHERE false"
     if not files:
         return no_rows
-    columns = ", ".join(f'CAST("{name}" AS {kind}) AS "{name}"' for name, kind in types.items())
+    keys = (f'CAST("{name}" AS {types[name]}) AS "{name}"' for name in table.partition_keys)
+    columns = ", ".join([*(f'"{name}"' for name in stored), *keys])
     # With union_by_name in place of a schema, DuckDB would open every file each time that it binds the query.
     typed = ((literal(name), literal(types[name])) for name in stored)
     schema = ", ".join(f"{name}: {{name: {name}, type: {kind}, default_value: NULL}}" for name, kind in typed)

@@ -18,7 +18,7 @@ from .table_cache import TableCache
 
 MEMORY_LIMIT = os.environ.get("CLICKCOMB_MEMORY") or "1400MB"  # beyond it, DuckDB spills to the scratch folder
 _BYTES_FOR_THREADS = 500_000
-_SOONER_IN_MEMORY = 20
+_CHEAP_BYTES = 10  # of text, or of a table that is in memory, cost as much as one of Parquet
 
 
 class Session:
@@ -34,10 +34,11 @@ class Session:
         self.increment: IncrementalInsert | None = None
         self.listings = Listings()
         self.cache: TableCache | None = None
-        self._threads, self._input_bytes = self.cores, 0
+        self._threads, self._input_bytes = 1, 0
         self.duckdb = duckdb.connect(
             config={
-                "threads": self.cores,
+                "threads": 1,
+                "async_threads": 0,
                 "temp_directory": str(scratch / "spill"),
                 "autoinstall_known_extensions": False,
                 "python_enable_replacements": False,
@@ -63,13 +64,13 @@ class Session:
             shutil.rmtree(self.scratch, ignore_errors=True)
             self.scratch.mkdir()
 
-    def note_input(self, files: Iterable[str | Path], is_in_memory: bool = False) -> None:
+    def note_input(self, files: Iterable[str | Path], are_cheap: bool = False) -> None:
         """A statement gets every core once it reads enough. Sharing out less costs more than the work."""
         for file in files:
             if self._input_bytes >= _BYTES_FOR_THREADS:
                 break
             size = file.status[2] if isinstance(file, File) else os.path.getsize(file)
-            self._input_bytes += size // _SOONER_IN_MEMORY if is_in_memory else size
+            self._input_bytes += size // _CHEAP_BYTES if are_cheap else size
         threads = 1 if self._input_bytes < _BYTES_FOR_THREADS else self.cores
         if threads != self._threads:
             readers = "SET async_threads = 0" if threads == 1 else "RESET async_threads"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import duckdb
@@ -26,8 +26,8 @@ class _Copy:
 
 
 class TableCache:
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self._duckdb = connection
+    def __init__(self, connection: duckdb.DuckDBPyConnection, note_input: Callable[[Sequence[str]], None]) -> None:
+        self._duckdb, self._note_input = connection, note_input
         self._scans = 0
         self._files_read: Counter[str] = Counter()  # by table, since its copy last grew
         self._copies: dict[str, _Copy] = {}
@@ -70,7 +70,8 @@ class TableCache:
         return f'FROM "_cached_{name}" WHERE "{key}" {test}'
 
     def _add(self, copy: _Copy, key: str, partitions: dict[str, Files]) -> None:
-        name, scan = copy.table.name, parquet_scan(copy.table, [file for own in partitions.values() for file in own])
+        self._note_input(files := [file for own in partitions.values() for file in own])
+        name, scan = copy.table.name, parquet_scan(copy.table, files)
         self._copies.pop(name, None)  # until it is whole again
         if copy.partitions:
             self._duckdb.execute(f'DELETE FROM "_cached_{name}" WHERE "{key}" IN {_listed(partitions)}')

@@ -67,7 +67,7 @@ def _run(session: Session, select: exp.Select, call: exp.QueryTransform, bind: B
         feeders = _query_feeders(session, select, call, before, bind)
     files = scripts.run(call.text("command_script"), feeders, session.added_files, session.scratch)
     session.duckdb.execute(f"DROP TABLE IF EXISTS {_INPUT}")
-    session.note_input(files)
+    session.note_input(files, are_cheap=True)
     nothing = scanning.parquet_scan(Table("", columns, {}, {}, is_text=False), [])
     return session.add_relation(columns, _output_scan(files, columns, after) if files else nothing)
 
@@ -83,7 +83,8 @@ def _row_format(call: exp.QueryTransform, side: str) -> RowFormat:
 
 def _output_scan(files: list[Path], columns: Columns, form: RowFormat) -> str:
     """As in Hive, a missing column or a bad number is NULL, and extra columns are dropped."""
-    typed = ", ".join(f'TRY_CAST("{name}" AS {spelled(kind)}) AS "{name}"' for name, kind in columns.items())
+    casts = {name: spelled(kind) for name, kind in columns.items() if spelled(kind) != "TEXT"}
+    typed = ", ".join(f'TRY_CAST("{c}" AS {casts[c]}) AS "{c}"' if c in casts else f'"{c}"' for c in columns)
     options = f"delim = {literal(form.separator)}, nullstr = {literal(form.null)}, quote = '', escape = ''"
     longest = min(_LONGEST_ROW_BYTES, max(file.stat().st_size for file in files) + 1024)
     return (

@@ -174,7 +174,10 @@ def call(name: str, arguments: list[Value]) -> Value:
 
 def build(name: str, builder: Callable[..., Value], arguments: list[Value]) -> Value:
     try:
-        inspect.signature(builder).bind(*arguments)
+        return builder(*arguments)
     except TypeError:
-        raise InputError(f"wrong number of arguments for {name}: {len(arguments)}.") from None
-    return builder(*arguments)
+        try:
+            inspect.signature(builder).bind(*arguments)
+        except TypeError:
+            raise InputError(f"wrong number of arguments for {name}: {len(arguments)}.") from None
+        raise
