@@ -70,6 +70,14 @@ rows() { grep -oE "$1" "$work/rows" || true; }
 ledger_days() { cut -s -f 4 "$work/rows" | sed -n '/^[0-9-]\{10\}$/p' | sort -u; }
 rewriting() { queue "dfs -mkdir -p $warehouse/_clickcomb/rewritten/${1//,/ $warehouse/_clickcomb/rewritten/}"; } # DAYS
 
+# As hql/ops/large_days.hql explains. DAYS are those that the next stage writes, if they are known.
+choose_writers() { # [DAYS]
+  local commas=${1//[^,]/}
+  if ((hive_version >= 4)) && [[ $large_days || ($1 && ${#commas} -lt 12) ]]; then
+    queue_file "$here/hql/ops/large_days.hql"
+  fi
+}
+
 # build STAGE FIRST_DAY LAST_DAY PARTITIONS [QUERY], where PARTITIONS is a glob of those that the stage is to replace.
 # Hive overwrites only the partitions that it has rows for, so any whose files it left untouched are stale.
 build() {
@@ -94,8 +102,13 @@ build() {
 queue "USE \`$database\`" "SET hive.msck.path.validation=ignore" "MSCK REPAIR TABLE ods_weblog SYNC PARTITIONS"
 queue "dfs -cat $warehouse/_clickcomb/state.json"
 queue "dfs -ls -d -C $warehouse/{_clickcomb/{state.json,pending/*/?*},ods_weblog/datestr={$raw_days}/source=*/[^._]*}"
+queue "dfs -du $warehouse/{_clickcomb/state.json,ods_weblog/datestr={$raw_days}/source=*/[^._]*}"
+queue "SELECT CONCAT('version ', version())"
 queue_file "$here/hql/ops/ledger.hql"
 run "$from" "$to"
+hive_version=$(rows '^version [0-9]+' | cut -d ' ' -f 2)
+large_days=$(rows '^[0-9]+ .*/ods_weblog/datestr=.*' | sed -E 's| .*/datestr=([0-9-]+)/| \1 |' |
+  awk '(bytes[$2] += $1 * (/\.(gz|bz2)$/ ? 10 : 1)) > 2 ^ 30 { print $2 }')
 first_open_day=$(rows '"first_open_day": *"[0-9-]+' | tail -n 1 | cut -d '"' -f 4)
 [[ $first_open_day ]] || fail "$warehouse/_clickcomb/state.json cannot be read. Run deploy.sh again."
 for day in ${raw_days//,/ }; do
@@ -110,6 +123,7 @@ raw_partitions="{datestr={$raw_days},datestr=*/raw_datestr={$raw_days}}/source=*
 for stage in "${raw_stages[@]}"; do
   then_ledger=()
   [[ $stage != "${raw_stages[-1]}" ]] || then_ledger=("$here/hql/ops/ledger.hql")
+  choose_writers ''
   build "$stage" "$from" "$to" "$raw_partitions" "${then_ledger[@]}"
 done
 
@@ -136,6 +150,7 @@ build_ranges() {
     for range in "${ranges[@]}"; do
       days=$(days_of "${range% *}" "${range#* }")
       [[ $stage != "$1" ]] || rewriting "$days"
+      choose_writers "$days"
       build "$stage" "${range% *}" "${range#* }" "datestr={$days}"
     done
   done
