@@ -138,7 +138,7 @@ def test_bad_input_raises_our_error(warehouse, call, message):
 def test_a_refused_file_raises_once_the_rest_is_loaded(site):
     with pytest.raises(clickcomb.RefusedFiles, match=r"notes\.txt is not an access log") as raised:
         site.connect().load(site.write("a.log", LOG), site.write("notes.txt", "hello\n"))
-    assert raised.value.summary.pageviews == 3
+    assert (raised.value.paths, raised.value.summary.pageviews) == ([str(site.folder / "notes.txt")], 3)
 
 
 def test_destructive_methods_only_plan_until_told(loaded, warehouse):

@@ -29,6 +29,7 @@ class Receipt:
     empty: int = 0
     rotating: int = 0
     refused: list[str] = field(default_factory=list)  # the reason for each file
+    refused_paths: set[str] = field(default_factory=set)  # of those files, or of their archives
     erased_lines: int = 0
     shared_lines: int = 0  # which two files have, and which count once
     other_sources: set[str] = field(default_factory=set)  # under which some of this content was loaded before
@@ -74,15 +75,15 @@ class Loader(ExitStack):
                 continue
             try:
                 # All of an archive is taken, or none of it if it turns out to be damaged.
-                copies += [(copy, status if is_alone else "") for copy, is_alone in self._take(path, number)]
+                copies += [(copy, status if is_alone else "", path) for copy, is_alone in self._take(path, number)]
             except InputError as error:
                 self._refuse(error, path, status)
         # Shortest first, so that each version of a file extends the one before.
-        for copy, status in sorted(copies, key=lambda pair: (pair[0].entry.length, pair[0].entry.sha256)):
+        for copy, status, path in sorted(copies, key=lambda each: (each[0].entry.length, each[0].entry.sha256)):
             try:
                 seen[copy.entry.origin] = (status, self._admit(copy))
             except InputError as error:
-                self._refuse(error)
+                self._refuse(error, path)
         if self._accepted:
             for file in mending.restore(self._content, [self._store.files[sha256] for sha256 in self._accepted]):
                 self._sharing.add(file)
@@ -107,7 +108,7 @@ class Loader(ExitStack):
             except InputError as error:
                 if is_alone or (file.allowance and file.allowance.is_spent):
                     raise
-                self._refuse(error)
+                self._refuse(error, path)
                 continue
             if copy:
                 self._open_files += bool(copy.tail)
@@ -117,15 +118,19 @@ class Loader(ExitStack):
                 self.receipt.empty += 1
         self.receipt.empty += is_empty
 
-    def _refuse(self, error: InputError, path: Path | LogObject | None = None, status: str = "") -> None:
-        if isinstance(error, intake.Rotated) or (isinstance(path, Path) and self._is_rotating(path, status)):
+    def _refuse(self, error: InputError, path: Path | LogObject, status: str | None = None) -> None:
+        """`status` is the file's, where it could not be read at all."""
+        if isinstance(error, intake.Rotated) or (
+            isinstance(path, Path) and status is not None and self._is_rotating(path, status)
+        ):
             log.info(f"Left for the next load, since the log is being rotated: {error}")
             self.receipt.rotating += 1
-        elif path and isinstance(error, Archived) and self._was_archived(path, status):
+        elif status is not None and isinstance(error, Archived) and self._was_archived(path, status):
             log.info(str(error))
         else:
             log.error(str(error))
             self.receipt.refused.append(str(error))
+            self.receipt.refused_paths.add(str(path))
 
     def _was_archived(self, path: Path | LogObject, status: str) -> bool:
         """It is news only once. Each load tries it again, since a restore does not change its status."""

@@ -95,7 +95,7 @@ class Follower:
                 if files or not is_first or self._has_data():
                     self.summary = self._load(files, with_advice)
             except RefusedFiles as error:  # each is tried again when it or the settings change
-                self.summary, refused = error.summary, [file for file in files if file.name in str(error)]
+                self.summary, refused = error.summary, [file for file in files if str(file) in error.paths]
         for file in files:
             self._refused.pop(file, None)
         self._refused |= dict.fromkeys(refused, refused and self._settings(config_status))

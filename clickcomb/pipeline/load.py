@@ -1,6 +1,6 @@
 """The two commands that bring the tables up to date: `load` and `run`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import filterfalse
 from pathlib import Path
 
@@ -18,11 +18,11 @@ from .summary import Summary
 
 
 class RefusedFiles(InputError):
-    """Some files could not be loaded. Each cause has been logged too, and `summary` tells of the other files."""
+    """The files in `paths` could not be loaded. Each cause has been logged too, and `summary` tells of the others."""
 
-    def __init__(self, causes: Sequence[str], summary: Summary) -> None:
+    def __init__(self, causes: Sequence[str], paths: Iterable[str], summary: Summary) -> None:
         super().__init__("\n".join(causes))
-        self.summary = summary
+        self.paths, self.summary = sorted(paths), summary
 
 
 def load(warehouse: Warehouse, paths: Sequence[Path], source: str, with_advice: bool = True) -> Summary:
@@ -40,7 +40,7 @@ def load(warehouse: Warehouse, paths: Sequence[Path], source: str, with_advice: 
             loader.examine(files)
         receipt = loader.receipt
         if receipt.refused and not (receipt.stored or receipt.held or receipt.empty):
-            raise RefusedFiles(receipt.refused, Summary())
+            raise RefusedFiles(receipt.refused, receipt.refused_paths, Summary())
         if receipt.stored or warehouse.config:
             mappings.require(warehouse, source, (copy.chunks() for copy in receipt.stored))
         copies = ((copy.name, map(logfiles.text, logfiles.lines(copy.chunks()))) for copy in receipt.stored)
@@ -64,7 +64,7 @@ def load(warehouse: Warehouse, paths: Sequence[Path], source: str, with_advice: 
         log.warn(warning)
     done.ok = done.ok and not misread
     if receipt.refused:
-        raise RefusedFiles(receipt.refused, done)
+        raise RefusedFiles(receipt.refused, receipt.refused_paths, done)
     return done
 
 

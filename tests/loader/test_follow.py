@@ -94,7 +94,7 @@ def test_a_refused_file_is_tried_again_when_the_settings_change(site):
     def load(files, _):
         tried.append(odd in files)
         if odd in files:
-            raise RefusedFiles([f"{odd} is not an access log"], clickcomb.Summary())
+            raise RefusedFiles([f"{odd} is not an access log"], [str(odd)], clickcomb.Summary())
         return clickcomb.Summary()
 
     def grow():
