@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-import duckdb
 from sqlglot import exp
 
 from ...common.errors import InputError
@@ -13,10 +12,10 @@ from ...sql.tables import Table
 from ..incremental import IncrementalInsert
 from . import dialect, scanning
 from .catalog import Catalog
+from .database import connect
 from .listings import File, Listings
 from .table_cache import TableCache
 
-MEMORY_LIMIT = os.environ.get("CLICKCOMB_MEMORY") or "1400MB"  # beyond it, DuckDB spills to the scratch folder
 _BYTES_FOR_THREADS = 500_000
 _CHEAP_BYTES = 10  # of text, or of a table that is in memory, cost as much as one of Parquet
 
@@ -35,23 +34,16 @@ class Session:
         self.listings = Listings()
         self.cache: TableCache | None = None
         self._threads, self._input_bytes = 1, 0
-        self.duckdb = duckdb.connect(
-            config={
-                "threads": 1,
-                "async_threads": 0,
-                "temp_directory": str(scratch / "spill"),
-                "autoinstall_known_extensions": False,
-                "python_enable_replacements": False,
-                # In DuckDB 2.0.1 it makes COUNT(*) OVER (PARTITION BY x) count partitions that WHERE has left out.
-                "disabled_optimizers": "window_self_join",
-            }
+        self.duckdb = connect(
+            scratch,
+            threads=1,
+            async_threads=0,
+            python_enable_replacements=False,
+            # In DuckDB 2.0.1 it makes COUNT(*) OVER (PARTITION BY x) count partitions that WHERE has left out.
+            disabled_optimizers="window_self_join",
         )
-        try:
-            self.duckdb.execute(f"SET memory_limit = {dialect.literal(MEMORY_LIMIT)}")
-        except duckdb.Error:
-            raise InputError(f"CLICKCOMB_MEMORY is {MEMORY_LIMIT!r}; expected a size such as 800MB or 4GB.") from None
         # By default a partitioned write holds half a million rows a thread, which more than doubles its cost.
-        self.duckdb.execute("SET enable_progress_bar = false; SET partitioned_write_flush_threshold = 30000")
+        self.duckdb.execute("SET partitioned_write_flush_threshold = 30000")
         dialect.install(self.duckdb)
 
     def begin_statement(self) -> None:

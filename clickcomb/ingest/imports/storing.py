@@ -14,6 +14,7 @@ import duckdb
 from ...common.errors import InputError
 from ...common.files import HQL
 from ...common.phrases import quoted
+from ...engines.embedded.database import connect
 from ...transforms.weblog import formats, identity
 from ...warehouse import project_stages
 from ...warehouse.schema import Imported, imported_file, personal_in_import
@@ -110,11 +111,11 @@ class Draft:
 
 @contextmanager
 def draft(warehouse: Warehouse, name: str) -> Iterator[Draft]:
-    with tempfile.TemporaryDirectory(prefix="clickcomb-", dir=warehouse.scratch) as scratch:
-        config = {"temp_directory": f"{scratch}/spill", "memory_limit": "1400MB", "autoinstall_known_extensions": "0"}
-        with duckdb.connect(config={**config}) as database:
-            database.execute("SET enable_progress_bar = false")
-            yield Draft(warehouse, name, database, Path(scratch))
+    with (
+        tempfile.TemporaryDirectory(prefix="clickcomb-", dir=warehouse.scratch) as scratch,
+        connect(Path(scratch)) as database,
+    ):
+        yield Draft(warehouse, name, database, Path(scratch))
 
 
 def mark(salt: str, column: str, value: str) -> str:
