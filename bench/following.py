@@ -14,6 +14,7 @@ from measuring import cpu_seconds, measure, resident_kib
 NEW_LINES = 15
 _ROUNDS = 7
 _IDLE_SECONDS = 20
+_ROUNDS_A_PAGE = 20
 Command = Sequence[str | Path]
 
 
@@ -79,13 +80,15 @@ def ticks(clickcomb: Command, whole: Path, log: Path) -> None:
 
 
 def endurance(clickcomb: Command, whole: Path, log: Path, rounds: int) -> None:
-    """The rounds add little to a log of one day, so whatever grows is a leak."""
+    """The log's days are all alike, so memory that grows is a leak. A reader asks for the page now and then."""
     grow = _growing(whole, log, rounds)
-    with _running([*clickcomb, "load", "--follow", "--interval", "0.1", log]) as (pid, heard):
-        heard("Following")
+    with _running([*clickcomb, "serve", "--port", "0", "--follow", "--interval", "0.1", log]) as (pid, heard):
+        url = heard(r"http://\S+/")
         for number in range(1, rounds + 1):
             grow()
             heard(r"\d Built")
+            while number % _ROUNDS_A_PAGE == 0 and 'aria-busy="true"' in requests.get(url, timeout=60).text:
+                pass
             if number % max(1, rounds // 10) == 0:
                 files = sum(1 for _ in Path(clickcomb[-1]).rglob("*"))
                 held = sum(1 for _ in Path(f"/proc/{pid}/fd").iterdir())

@@ -116,7 +116,8 @@ class Bench:
             following.ticks([*CLICKCOMB, "--warehouse", self.folder / "followed"], log, self.folder / "followed.log")
 
     def endurance(self) -> None:
-        log, command = self.log(following.NEW_LINES * (self.rounds + 10)), [*CLICKCOMB, "--warehouse"]
+        log = self.log(following.NEW_LINES * (self.rounds + 10), days=self.rounds // 100 + 1)
+        command = [*CLICKCOMB, "--warehouse"]
         following.endurance([*command, self.folder / "endured"], log, self.folder / "endured.log", self.rounds)
 
     def hive(self) -> None:
