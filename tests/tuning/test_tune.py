@@ -64,9 +64,10 @@ def test_cloudflare_without_the_clients_address_is_warned_of_whatever_the_settin
 
 TEXT = st.text(st.characters(exclude_categories=["Cs"]), max_size=20)
 VALUES = TEXT | st.booleans() | st.integers(0, 10**9) | st.floats(0, 100) | st.lists(TEXT, max_size=12)
+TABLES = st.dictionaries(TEXT, VALUES | st.dictionaries(TEXT, VALUES, max_size=2))
 
 
-@given(st.dictionaries(TEXT, VALUES | st.dictionaries(TEXT, VALUES | st.dictionaries(TEXT, VALUES, max_size=2))), TEXT)
+@given(st.dictionaries(TEXT.filter(lambda key: key != "privacy"), VALUES | TABLES), TEXT)  # that one is a table
 def test_any_settings_and_any_text_from_a_log_read_back_as_they_were(settings, text):
     comments = {(key,): [quoted(text)] for key in settings}
     assert tomllib.loads(as_toml("", settings, comments)) == settings
