@@ -26,15 +26,18 @@ files AS (
 ),
 
 -- A line's number is guessed from its offset. Hive shuffles that far sooner than the name of its file.
-repeats AS (
-  SELECT
-    time_ms, COUNT(*) AS copies, MIN(in_file) AS in_file,
-    ARRAY(MIN(first_line + file_offset DIV line_bytes), MAX(first_line + file_offset DIV line_bytes)) AS ends
+numbered AS (
+  SELECT requests.*, files.in_file, files.first_line + requests.file_offset DIV files.line_bytes AS line
   FROM requests
   LEFT JOIN files
     ON
       requests.raw_datestr = files.raw_datestr AND requests.source = files.source
       AND requests.file_name = files.file_name
+),
+
+repeats AS (
+  SELECT time_ms, COUNT(*) AS copies, MIN(in_file) AS in_file, ARRAY(MIN(line), MAX(line)) AS ends
+  FROM numbered
   GROUP BY time_ms, bytes_sent, ip, path, query, status
   HAVING COUNT(*) > 1
 ),
@@ -55,4 +58,4 @@ FROM stretches
 WHERE is_dense OR fills_file
 GROUP BY first_ms DIV 60000;
 
-RESET hive.auto.convert.join.noconditionaltask.size;
+RESET hive.auto.convert.join.noconditionaltask.size;  -- noqa: PRS
