@@ -1,13 +1,13 @@
 -- The spans of time outside which checks/raw_files_disjoint.hql can find nothing.
--- That check sorts every line three times, which on Hive costs as much as all the stages. This sorts only the repeats.
--- It looks for 20 that fill a quarter of their stretch of a file, and for files that have nothing else.
+-- That check sorts every line three times, which on Hive costs as much as all the stages. This only counts the repeats
+-- in each block of a file. A run of 20 fills a block or has 10 in one, and its other blocks are beside such a one.
 -- Parameters: first_day, last_day (yyyy-MM-dd, inclusive)
 -- deploy.sh fills in the rest: first_open_day
--- Without column statistics Hive takes the list of files for large, and would shuffle every request to join it.
+-- Without column statistics Hive takes the list of blocks for large, and would shuffle every request to join it.
 SET hive.auto.convert.join.noconditionaltask.size=1000000000;
 
 WITH requests AS (
-  SELECT time_ms, ip, path, query, status, bytes_sent, file_offset, raw_datestr, source, file_name
+  SELECT time_ms, ip, path, query, status, bytes_sent, raw_datestr, source, file_name, file_offset DIV 8192 AS block
   FROM dwd_request
   WHERE
     datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
@@ -15,47 +15,52 @@ WITH requests AS (
     AND datestr >= CAST(DATE '${hivevar:first_open_day}' AS STRING)
 ),
 
-files AS (
+blocks AS (
   SELECT
-    raw_datestr, source, file_name,
-    ROW_NUMBER() OVER (ORDER BY raw_datestr, source, file_name) * 10000000000 AS first_line,
-    COUNT(*) AS in_file,
-    (MAX(file_offset) - MIN(file_offset)) DIV COUNT(*) + 1 AS line_bytes
+    raw_datestr, source, file_name, block, COUNT(*) AS requests, MIN(time_ms) AS first_ms, MAX(time_ms) AS last_ms,
+    ROW_NUMBER() OVER (ORDER BY file_name, source, raw_datestr, block) AS block_id
   FROM requests
-  GROUP BY raw_datestr, source, file_name
+  GROUP BY block, file_name, source, raw_datestr
 ),
 
--- A line's number is guessed from its offset. Hive shuffles that far sooner than the name of its file.
+-- Hive shuffles a number far sooner than the name of a file.
 numbered AS (
-  SELECT requests.*, files.in_file, files.first_line + requests.file_offset DIV files.line_bytes AS line
+  SELECT requests.*, blocks.block_id
   FROM requests
-  LEFT JOIN files
+  LEFT JOIN blocks
     ON
-      requests.raw_datestr = files.raw_datestr AND requests.source = files.source
-      AND requests.file_name = files.file_name
+      requests.block = blocks.block AND requests.file_name = blocks.file_name
+      AND requests.source = blocks.source AND requests.raw_datestr = blocks.raw_datestr
 ),
 
-repeats AS (
-  SELECT time_ms, COUNT(*) AS copies, MIN(in_file) AS in_file, ARRAY(MIN(line), MAX(line)) AS ends
+singles AS (
+  SELECT MIN(block_id) AS block_id
   FROM numbered
   GROUP BY time_ms, bytes_sent, ip, path, query, status
-  HAVING COUNT(*) > 1
+  HAVING COUNT(*) = 1
 ),
 
-stretches AS (
+-- Hive 4.0.1 can fail on an expression within a window, so these are plain sums.
+counted AS (
   SELECT
-    MIN(time_ms) OVER twenty AS first_ms,
-    MAX(time_ms) OVER twenty AS last_ms,
-    COUNT(*) OVER twenty = 20 AND MAX(line) OVER twenty - line <= 4 * SUM(copies) OVER twenty AS is_dense,
-    SUM(copies) OVER (PARTITION BY side, line DIV 10000000000) >= in_file AS fills_file
-  FROM repeats
-    LATERAL VIEW POSEXPLODE(ends) sides AS side, line
-  WINDOW twenty AS (PARTITION BY side, line DIV 10000000000 ORDER BY line ROWS BETWEEN CURRENT ROW AND 19 FOLLOWING)
+    block_id, SUM(singles) AS singles, SUM(repeats) AS repeats, MIN(first_ms) AS first_ms, MAX(last_ms) AS last_ms
+  FROM (
+    SELECT block_id, 0 AS singles, requests AS repeats, first_ms, last_ms FROM blocks
+    UNION ALL
+    SELECT block_id, 1 AS singles, -1 AS repeats, NULL AS first_ms, NULL AS last_ms FROM singles
+  ) AS parts
+  GROUP BY block_id
+),
+
+neighbours AS (
+  SELECT first_ms, last_ms, MIN(singles) OVER three AS singles, MAX(repeats) OVER three AS repeats
+  FROM counted
+  WINDOW three AS (ORDER BY block_id ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING)
 )
 
 SELECT MIN(first_ms) AS first_ms, MAX(last_ms) AS last_ms
-FROM stretches
-WHERE is_dense OR fills_file
+FROM neighbours
+WHERE singles = 0 OR repeats >= 10
 GROUP BY first_ms DIV 60000;
 
 RESET hive.auto.convert.join.noconditionaltask.size;  -- noqa: PRS
