@@ -85,6 +85,18 @@ def test_each_transform_runs_after_those_that_it_reads(site):
     assert site.values(query) == [("0abcd",)]
 
 
+def test_a_script_may_open_its_output_for_each_row(site):
+    script = site.write("each.sh", 'while read -r row; do echo "$row" > /dev/stdout; done')
+    rows = "(SELECT EXPLODE(ARRAY(1, 2, 3)) AS n) AS t"
+    assert site.values(f"SELECT TRANSFORM (n) USING 'sh {script}' AS (n INT) FROM {rows}") == [(1,), (2,), (3,)]
+
+
+def test_an_array_can_be_sent_beside_text(site):
+    form = "ROW FORMAT DELIMITED FIELDS TERMINATED BY ';' NULL DEFINED AS ''"
+    query = f"SELECT TRANSFORM ('a', NULL, ARRAY(1)) {form} USING 'cut -d; -f1,2' AS (line STRING) FROM (SELECT 1) AS t"
+    assert site.values(query) == [("a;",)]
+
+
 def test_a_failing_script_fails_the_statement(analyst):
     added = analyst.adding("fail.py", "import sys; sys.stdin.read(); sys.exit('no such visitor')")
     done = analyst.sql(f"{added} SELECT TRANSFORM (path) USING '{sys.executable} fail.py' AS (p) FROM hits", code=1)

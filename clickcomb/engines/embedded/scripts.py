@@ -3,6 +3,7 @@
 import fcntl
 import os
 import shlex
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
@@ -27,14 +28,26 @@ def run(command: str, feeders: Sequence[Feeder], added_files: Mapping[str, Path]
         (work / name).symlink_to(file)
     program, *arguments = shlex.split(command) or [""]
     program = f"./{program}" if program in added_files else program
+    is_ours = workers.can_run([program, *arguments]) and (work / arguments[0]).exists()
     outputs = [folder / f"{number}.out" for number in range(len(feeders))]
-    with ExitStack() as pipes, ThreadPoolExecutor(len(feeders) or 1) as pool, ExitStack() as children:
+    with ExitStack() as pipes, ThreadPoolExecutor(2 * len(feeders) or 1) as pool, ExitStack() as children:
         jobs = []
         for feeder, output in zip(feeders, outputs, strict=True):
             stdin, to_script = map(pipes.enter_context, _pipe())
-            with stdin, output.open("wb") as stdout, (log := output.with_suffix(".log")).open("wb") as stderr:
+            if is_ours:
+                stdout: IO[bytes] = pipes.enter_context(output.open("wb"))
+            else:  # it may open /dev/stdout again, which would empty a file
+                from_script, stdout = map(pipes.enter_context, _pipe())
+                jobs.append(pool.submit(_copy, from_script, output))
+            with stdin, stdout, (log := output.with_suffix(".log")).open("wb") as stderr:
                 try:
-                    child = _start([program, *arguments], [stdin.fileno(), stdout.fileno(), stderr.fileno()], work)
+                    child: Child = (
+                        workers.Job(arguments, [stdin.fileno(), stdout.fileno(), stderr.fileno()], work)
+                        if is_ours
+                        else subprocess.Popen(
+                            [program, *arguments], stdin=stdin, stdout=stdout, stderr=stderr, cwd=work
+                        )
+                    )
                 except OSError as error:
                     raise Error(f"the script `{command}` cannot start: {error.strerror}") from None
             children.callback(child.kill)
@@ -51,10 +64,9 @@ def _pipe() -> tuple[IO[bytes], IO[bytes]]:
     return open(reading, "rb"), open(writing, "wb")
 
 
-def _start(command: list[str], streams: list[int], folder: Path) -> Child:
-    if workers.can_run(command) and (folder / command[1]).exists():
-        return workers.Job(command[1:], streams, folder)
-    return subprocess.Popen(command, stdin=streams[0], stdout=streams[1], stderr=streams[2], cwd=folder)
+def _copy(pipe: IO[bytes], output: Path) -> None:
+    with pipe, output.open("wb") as file:
+        shutil.copyfileobj(pipe, file)
 
 
 def _serve(command: str, child: Child, pipe: IO[bytes], feeder: Feeder, log: Path) -> None:

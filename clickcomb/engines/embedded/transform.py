@@ -32,8 +32,8 @@ class RowFormat(NamedTuple):
 
     def line(self, rows: Relation) -> str:
         """SQL for the text of a row, without the columns that only order it."""
-        sent = (f"#{place}" for place, (name, _) in enumerate(rows.columns, 1) if not name.startswith("_key"))
-        fields = (f"coalesce(CAST({each} AS TEXT), {literal(self.null)})" if self.null else each for each in sent)
+        sent = (f"#{place}::TEXT" for place, (name, _) in enumerate(rows.columns, 1) if not name.startswith("_key"))
+        fields = (f"coalesce({each}, {literal(self.null)})" if self.null else each for each in sent)
         return f"concat({f', {literal(self.separator)}, '.join(fields)}, '')"
 
 
