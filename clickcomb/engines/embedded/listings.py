@@ -13,6 +13,7 @@ from .atomic_commit import Versions
 
 # Some file systems keep times to two seconds, so a folder that has just changed could change again and look the same.
 _SETTLED_NS = 3_000_000_000
+_KEPT_SECONDS = 2  # since a file that is overwritten in place leaves its folder as it was
 _MOST_FOLDERS = 10_000
 T = TypeVar("T")
 
@@ -28,7 +29,7 @@ class File(str):
 
 
 class Listings:
-    """A listing holds until a commit changes its table, or anything else its folder."""
+    """A listing holds for a moment, unless a commit changes its table, or anything else its folder."""
 
     def __init__(self) -> None:
         self.versions: Versions = {}  # by table, as the present statement found them
@@ -45,7 +46,7 @@ class Listings:
             found = os.stat(folder)
         except OSError:
             return list_folder()
-        version = self.versions.get(table), found.st_ino, found.st_ctime_ns
+        version = self.versions.get(table), found.st_ino, found.st_ctime_ns, time.monotonic() // _KEPT_SECONDS
         if (kept := self._kept.get(folder)) and kept[0] == version:
             return cast(T, kept[1])
         is_settled = time.time_ns() - found.st_ctime_ns > _SETTLED_NS
