@@ -96,6 +96,13 @@ def test_days_without_logs_have_no_figures(served_shop):
     assert all(text.startswith("There are no logs for") for text in page.texts(".empty"))
 
 
+def test_the_usual_period_is_not_called_30_days_where_it_leaps_over_a_gap(site, steady):
+    site.load([line("2024-03-04 10:00:00"), line("2024-06-04 10:00:00")])
+    with pages.reader(site) as read:
+        assert read("/visits").texts("#period summary") == ["Latest days with logs"]
+    assert steady("/visits").texts("#period summary") == ["Latest 30 days"]
+
+
 def test_a_log_without_agents_or_referrers_and_with_rejects(site):
     common = [line(f"2024-03-04 10:{n:02}:00", ip=f"10.0.0.{n}").partition(' "-" "')[0] + "\n" for n in range(42)]
     site.load([*common, "not a line\n", "nor this\n", "\n"])
