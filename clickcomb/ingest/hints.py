@@ -18,7 +18,8 @@ from .intake import Copy
 Sample = Sequence[tuple[formats.fields.Fields, formats.Record]]
 
 _SAMPLED_FILES = 5
-_SAMPLED_LINES = 250
+_SAMPLED_LINES = 1000
+_LINES_FOR_HINTS = 250  # which every load reads
 _ENOUGH_REQUESTS = 10
 _FEW_ADDRESSES = 8
 _NEARLY_ALL = 0.9
@@ -43,14 +44,14 @@ def after_load(site: Warehouse, stored: Sequence[Copy]) -> None:
 
 def suggest(settings: site_settings.Settings, source_name: str, heads: Sequence[bytes]) -> None:
     """`heads` are the beginnings of files."""
-    sample = sample_of(settings.source(source_name), heads)
+    sample = sample_of(settings.source(source_name), heads, _LINES_FOR_HINTS)
     hints = _source_hint(settings, source_name), _proxy_hint(sample, source_name), _zone_hint(sample, settings.timezone)
     for hint in filter(None, hints):
         log.info(f"hint: {hint}")
 
 
-def sample_of(source: site_settings.Source, heads: Sequence[bytes]) -> Sample:
-    return [pair for head in heads for pair in formats.readable(source, _spread(head, _SAMPLED_LINES // len(heads)))]
+def sample_of(source: site_settings.Source, heads: Sequence[bytes], lines: int = _SAMPLED_LINES) -> Sample:
+    return [pair for head in heads for pair in formats.readable(source, _spread(head, lines // len(heads)))]
 
 
 def names_client(fields: formats.fields.Fields) -> bool:
