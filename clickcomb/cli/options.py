@@ -29,7 +29,8 @@ filters = click.option(
     "filters",
     multiple=True,
     metavar="NAME=VALUE",
-    help="Only what has this value of a dimension. Also != ~ !~ (globs) > < >= <=. It can be repeated.",
+    help="Only what has this value of a dimension. Also !=, *= !*= (contains), ~ !~ (globs), > < >= <=."
+    " It can be repeated.",
 )
 source = click.option(
     "--source", default="web", show_default=True, metavar="NAME", help="The [sources] entry to read by."

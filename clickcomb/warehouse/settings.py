@@ -33,6 +33,7 @@ def read(path: Path) -> Config:
             raise InputError(
                 f"{path} is empty, as a file is once a shell has opened it for `> {path.name}`. Nothing was changed."
                 f"\n`clickcomb settings > {path.name}`, without --config, writes the warehouse's settings to it again."
+                " Before the first load there are none, so type them in."
                 " To ask for the defaults, give a file that has only a comment."
             )
         given = tomllib.loads(text)

@@ -1,4 +1,4 @@
--- One row counts the lines of one raw file that met the same end on the same day.
+-- One row counts the lines of one raw file that have the same day and kind, or reason for rejection.
 -- Kept: with its raw file
 -- Parameters: warehouse (the folder that holds the tables)
 -- beeline -u "$URL" -f dwd_ledger.hql --hivevar warehouse=hdfs:///clickcomb
@@ -10,7 +10,7 @@ CREATE EXTERNAL TABLE IF NOT EXISTS dwd_ledger (
   line_count BIGINT COMMENT 'How many lines',
   last_ms BIGINT COMMENT 'The time of the latest of the requests'
 )
-COMMENT 'One row counts the lines of one raw file that met the same end on the same day.'
+COMMENT 'One row counts the lines of one raw file that have the same day and kind, or reason for rejection.'
 PARTITIONED BY (
   datestr STRING COMMENT 'The day of the raw partition',
   source STRING COMMENT 'The source of the raw partition'

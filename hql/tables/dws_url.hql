@@ -1,4 +1,4 @@
--- One row counts the like requests of one day for a download, a feed or a URL that failed.
+-- One row counts the requests of one day for one download, feed or URL that failed.
 -- Kept: always
 -- Redacted: path, linked_from, page
 -- Parameters: warehouse (the folder that holds the tables)
@@ -13,7 +13,7 @@ CREATE EXTERNAL TABLE IF NOT EXISTS dws_url (
   bytes_sent BIGINT COMMENT 'The size of the responses',
   page STRING COMMENT 'The path after the [pages] rules'
 )
-COMMENT 'One row counts the like requests of one day for a download, a feed or a URL that failed.'
+COMMENT 'One row counts the requests of one day for one download, feed or URL that failed.'
 PARTITIONED BY (
   datestr STRING COMMENT 'The day of the requests, in the site zone'
 )

@@ -18,8 +18,12 @@ class Sign(NamedTuple):
 
 # In order of precedence: of two that weigh the same, the earlier is the bot_reason.
 SIGNS = {
-    "automated": Sign(8, "its browser said that a program drives it", "by the beacon; nothing counts for it then"),
-    "never_used": Sign(7, "went through pages without touching one", "three, where most send `active`; likewise"),
+    "automated": Sign(8, "its browser said that a program drives it", "by the beacon; it cancels a person's signs"),
+    "never_used": Sign(
+        7,
+        "went through pages without touching one",
+        "three pages, where most visitors touch them; it too cancels a person's signs",
+    ),
     "no_assets": Sign(3, "fetched no style, script or image, though browsers here do", "less where fewer do"),
     "no_fetch_headers": Sign(
         7, "lacked a header that its browser always sends", "Sec-Fetch-Dest, unless on plain HTTP"
@@ -44,7 +48,7 @@ SIGNS = {
     "forged_referrer": Sign(
         2, "its referrer is fake", "a bare address, a host without its slash, google.com without www"
     ),
-    "old_browser": Sign(2, "its browser was years out of date", "two; three if the log has no assets"),
+    "old_browser": Sign(2, "its browser was years out of date", "over two years, or three if the log has no assets"),
     "fleet": Sign(2, "one of many alike that fetch no style, script or image", "ten or more that day"),
     "rotating_agents": Sign(2, "one of several browsers at an address that fetches no style, script or image"),
     "probing_address": Sign(2, "a scanner used the same address"),
@@ -65,7 +69,7 @@ SIGNS = {
     "robots_txt": Sign(1, "read robots.txt"),
     "mostly_errors": Sign(1, "guessed at URLs", "three or more errors, and more than pages"),
     "no_referrer": Sign(1, "came by no link", "only where assets or the icon are lacking"),
-    "used_page": Sign(-9, "used a page with a pointer, a key or a finger", "by the beacon; it lifts `pace`"),
+    "used_page": Sign(-9, "used a page with a pointer, a key or a finger", "by the beacon; it overrides `pace`"),
     "ran_script": Sign(-3, "sent a beacon", "in place of assets"),
     "assets": Sign(-3, "fetched the styles, scripts and images of its pages"),
     "earlier_days": Sign(-3, "fetched styles, scripts and images on an earlier day", "one of the six before"),
@@ -74,7 +78,7 @@ SIGNS = {
     "calls": Sign(-2, "its pages kept calling the server", "three times or more"),
     "known_source": Sign(-2, "came from a search engine, an app or another known site"),
     "campaign": Sign(-1, "came by a link with a campaign tag"),
-    "revalidated": Sign(-1, "had the page in its cache", "a 304 or a service worker; it lifts `no_assets`"),
+    "revalidated": Sign(-1, "had the page in its cache", "a 304 or a service worker; it overrides `no_assets`"),
     "followed_link": Sign(-1, "followed a link after a pause", "two seconds or more"),
     "inner_referrer": Sign(-1, "came from a page of the site that was still open"),
     "referred": Sign(-1, "came from another site"),
