@@ -127,8 +127,8 @@ mentions AS (
     datestr, visitor_id, is_hosted, time_ms, kind, path, query, redacted_query, page, section, referrer_host,
     is_self_call, side, mentioned,
     time_ms - MIN(IF(side = 0, time_ms, NULL)) OVER same_url AS since_asked_ms,
-    MAX(IF(side = 1, time_ms, NULL)) OVER same_url - time_ms AS until_named_ms,
-    MAX(IF(side = 1 AND kind = 'asset', time_ms, NULL)) OVER same_url - time_ms AS until_loaded_ms,
+    (MAX(IF(side = 1, time_ms, NULL)) OVER same_url) - time_ms AS until_named_ms,
+    (MAX(IF(side = 1 AND kind = 'asset', time_ms, NULL)) OVER same_url) - time_ms AS until_loaded_ms,
     MIN(IF(side = 0, referrer_host, NULL)) OVER same_url AS source_host,
     MAX(IF(side = 0 AND referrer_kind != 'referral', 1, 0)) OVER same_url = 1 AS has_known_source,
     MAX(IF(kind = 'beacon', 1, 0)) OVER same_url = 1 AS is_reported

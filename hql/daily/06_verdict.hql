@@ -25,7 +25,7 @@ WITH trails AS (
 visitors AS (
   SELECT
     datestr, visitor_id, search_host,
-    SUM(assets) OVER last_week - assets AS earlier_assets,
+    (SUM(assets) OVER last_week) - assets AS earlier_assets,
     MAX(referred_assets) OVER last_week AS most_assets,
     CONCAT_WS(
       ',',

@@ -42,7 +42,7 @@ def failure(message: str, sql_state: str | None) -> Error:
             "Hive stopped the statement, which has more steps than Tez may count."
             "\nRaise tez.counters.max on the server, or ask for fewer metrics and filters at once."
         )
-    said = _PREFIX.sub("", message).splitlines()[0]
+    said = re.sub(r"Exception: *\n", "Exception: ", _PREFIX.sub("", message)).splitlines()[0]  # Spark breaks it there
     if "Vertex failed" in said:  # Tez puts the reason last, below pages of stack
         said = next(reversed(_CAUSE.findall(message)), said)
     did_not_compile = (sql_state or "").startswith("42")
