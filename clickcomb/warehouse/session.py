@@ -115,7 +115,7 @@ class Warehouse:
 
     def usual_variables(self) -> dict[str, str]:
         """What any script may use without its caller giving it."""
-        return {"first_open_day": self.state.first_open_day, "times": "TRUE"}
+        return {"first_open_day": self.state.first_open_day, "doubted_times": "TRUE"}
 
     def results(self, script: str, /, **variables: str) -> Iterator[Stream]:
         """Run a script, and give the rows of each query in it."""

@@ -3,7 +3,7 @@
 -- be all that its file has. In 15 real logs, no run of three visitors has over 24 different requests.
 -- Parameters: first_day, last_day (yyyy-MM-dd, inclusive)
 -- beeline -u "$URL" -f raw_files_disjoint.hql --hivevar first_day=2026-03-01 --hivevar last_day=2026-03-07
--- deploy.sh fills in the rest: first_open_day, times (a test of time_ms, or TRUE)
+-- deploy.sh fills in the rest: first_open_day, doubted_times (a test of time_ms, or TRUE)
 WITH requests AS (
   SELECT
     time_ms, ip, visitor_id, path, status, bytes_sent, bot_class, file_offset, source, raw_datestr, file_name,
@@ -13,7 +13,7 @@ WITH requests AS (
     datestr BETWEEN '${hivevar:first_day}' AND '${hivevar:last_day}'
     AND DATE '${hivevar:first_day}' <= DATE '${hivevar:last_day}'  -- fails if a day is not set
     AND datestr >= CAST(DATE '${hivevar:first_open_day}' AS STRING)
-    AND ${hivevar:times}
+    AND ${hivevar:doubted_times}
 ),
 
 compared AS (
