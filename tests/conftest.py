@@ -21,6 +21,11 @@ os.environ["PATH"] = os.pathsep.join([os.path.join(sys.base_prefix, "bin"), os.e
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Keep bytes out of a test's name. Every worker must find the same names, and an archive holds the time."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Two workers have half of the Hive tests each, with a server. The rest go a file at a time, to share fixtures."""
