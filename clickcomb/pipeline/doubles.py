@@ -56,7 +56,7 @@ def _runs(warehouse: Warehouse, days: DayRange) -> list[dict[str, Any]]:
         span_ms *= 4
     times = f"time_ms DIV {span_ms} IN ({', '.join(map(str, sorted(spans)))})"
     check = partial(warehouse.run, "checks/raw_files_disjoint", **days.variables())
-    return check(doubted_times=times) and check()
+    return check(doubted_times=times) and check(doubted_times="TRUE")
 
 
 def _spans(doubted: list[dict[str, Any]], span_ms: int) -> set[int] | None:

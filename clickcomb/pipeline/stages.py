@@ -73,7 +73,7 @@ def steps(stages: Sequence[Stage], ranges: Sequence[DayRange]) -> Iterator[tuple
 
 
 def statements(warehouse: Warehouse, stage: Stage, days: DayRange) -> Iterator[str]:
-    variables = {"first_open_day": warehouse.state.first_open_day, **days.variables(), **warehouse.script_variables()}
+    variables = warehouse.usual_variables() | days.variables() | warehouse.script_variables()
     return scripts.expand(stage.script, variables)
 
 

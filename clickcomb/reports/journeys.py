@@ -1,10 +1,10 @@
 """`funnel` and `paths`: each runs a file of hql/reports/journeys/ with the options of a query."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ..common.errors import InputError
+from ..sql.scripts import without_defaults
 from ..warehouse.session import Warehouse
 from . import catalog, coverage, filters, model, runner
 from .filters import Filter
@@ -21,7 +21,7 @@ _EVENT = "event:"
 
 def run(warehouse: Warehouse, query: Query, name: str, unused: tuple[str, ...] = (), **variables: str) -> Answer:
     script = catalog.shipped(f"journeys/{name}")
-    text = re.sub(r"(?m)^SET hivevar:.*", "", script.text)  # the defaults for beeline
+    text = without_defaults(script.text)
     script = replace(
         script, text=text, keys=(*query.by, *script.keys), variables=tuple(variables.items()), unused=unused
     )

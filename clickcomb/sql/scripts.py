@@ -48,6 +48,11 @@ def expand(script: str, variables: Mapping[str, str]) -> Iterator[str]:
         yield statement
 
 
+def without_defaults(script: str) -> str:
+    """A shipped file sets its optional variables for beeline, which would override those that a caller gives."""
+    return re.sub(r"(?m)^SET hivevar:.*", "", script)
+
+
 def quote(text: str) -> str:
     """A literal for any text. It is broken between $ and {, where Hive would look for a variable of its own."""
     return "'" + text.translate(_ESCAPES).replace("${", "$' '{") + "'"

@@ -115,7 +115,7 @@ class Warehouse:
 
     def usual_variables(self) -> dict[str, str]:
         """What any script may use without its caller giving it."""
-        return {"first_open_day": self.state.first_open_day, "doubted_times": "TRUE"}
+        return {"first_open_day": self.state.first_open_day}
 
     def results(self, script: str, /, **variables: str) -> Iterator[Stream]:
         """Run a script, and give the rows of each query in it."""
@@ -125,7 +125,7 @@ class Warehouse:
 
     def run(self, name: str, /, **variables: str) -> list[dict[str, Any]]:
         """Run a shipped file, such as "ops/status", and give its rows."""
-        script = (HQL / f"{name}.hql").read_text("utf-8")
+        script = scripts.without_defaults((HQL / f"{name}.hql").read_text("utf-8"))
         return [record for stream in self.results(script, **variables) for record in stream.fetch().records()]
 
     def listed_tables(self) -> set[str]:

@@ -3,7 +3,10 @@
 -- be all that its file has. In 15 real logs, no run of three visitors has over 24 different requests.
 -- Parameters: first_day, last_day (yyyy-MM-dd, inclusive)
 -- beeline -u "$URL" -f raw_files_disjoint.hql --hivevar first_day=2026-03-01 --hivevar last_day=2026-03-07
--- deploy.sh fills in the rest: first_open_day, doubted_times (a test of time_ms, or TRUE)
+-- deploy.sh fills in the rest: first_open_day
+-- A load narrows this to the spans of ops/dense_repeats.hql.
+SET hivevar:doubted_times=TRUE;  -- noqa: PRS
+
 WITH requests AS (
   SELECT
     time_ms, ip, visitor_id, path, status, bytes_sent, bot_class, file_offset, source, raw_datestr, file_name,

@@ -73,7 +73,7 @@ def test_the_doubted_spans_hold_every_run_and_not_the_whole_day(loaded, day):
     with session.reading(loaded.connect().options) as warehouse:
         spans = warehouse.run("ops/dense_repeats", **days)
         times = " OR ".join(f"time_ms BETWEEN {span['first_ms']} AND {span['last_ms']}" for span in spans)
-        runs = warehouse.run("checks/raw_files_disjoint", **days)
+        runs = warehouse.run("checks/raw_files_disjoint", **days, doubted_times="TRUE")
         assert runs
         assert warehouse.run("checks/raw_files_disjoint", **days, doubted_times=f"({times})") == runs
     quiet_ms = (datetime(2024, 3, day, tzinfo=UTC).timestamp() + 11_000) * 1000
