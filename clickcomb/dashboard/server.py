@@ -96,7 +96,6 @@ def create_app(
             return flask.redirect(view.url)
         shown = (sections.HEADING, *sections.panels(view, pages.model))
         keys = {panel: (panel.name, view) for panel in shown}
-        workers.expire(("recent", view), recent.minute())
 
         def make(panel: sections.Panel, session: Session) -> tuple[Markup, str]:
             return pages.panel(panel, session, view), session.memory.version
@@ -112,7 +111,8 @@ def create_app(
             return future.result()
 
         works: dict[Hashable, Callable[[Session], tuple[Markup, str]]] = {keys[p]: partial(make, p) for p in shown}
-        futures = dict(zip(shown, workers.submit_all(works, page_seconds + GRACE_SECONDS), strict=True))
+        submitted = workers.submit_all(works, page_seconds + GRACE_SECONDS, {("recent", view): recent.minute()})
+        futures = dict(zip(shown, submitted, strict=True))
         waiting = wait(futures.values(), page_seconds).not_done
         (heading, *panels), versions = zip(*map(finish, shown), strict=True)
         common = "" if waiting else version if set(versions) == {version} else "mixed"

@@ -35,6 +35,7 @@ class Overloaded(Error):
 @dataclass(eq=False)
 class _Job:
     key: Hashable
+    stamp: object
     wanted_until: float = 0
     is_cancelled: bool = False
     version: str = ""  # of the memory that it ran with
@@ -54,7 +55,6 @@ class Workers:
         self._remembered: tuple[list[object], date] | None = None  # the state and the date that the memory is of
         self._current_at = 0.0  # when those last held
         self._jobs: LRUCache[Hashable, _Job] = LRUCache(_KEPT_JOBS)
-        self._stamps: LRUCache[Hashable, object] = LRUCache(_KEPT_JOBS)
         self._waiting = threading.Semaphore(MOST_WAITING)
         self._is_closing = self._is_closed = False
         self.memory = Memory()
@@ -84,31 +84,28 @@ class Workers:
                 self._remembered, self.memory = (state_file, day), Memory(is_loading)
             self._current_at = time.monotonic()
 
-    def submit(self, key: Hashable, work: Callable[[Session], T], seconds: float) -> Future[T]:
-        """Readers who ask for the same key share one job. It is cancelled once the seconds of them all are over."""
+    def submit(self, key: Hashable, work: Callable[[Session], T], seconds: float, stamp: object = None) -> Future[T]:
+        """Readers who ask for the same key share one job. It is cancelled once the seconds of them all are over.
+
+        Its answer holds until the warehouse changes, or the `stamp`.
+        """
         with self._lock:
             job = self._jobs.get(key)
             # One that still runs is shared whatever its version, or between two loads a slow page would never be whole.
-            if job is None or (job.future.done() and job.version != self.memory.version):
+            if job is None or (job.future.done() and (job.version, job.stamp) != (self.memory.version, stamp)):
                 if not self._waiting.acquire(blocking=False):
                     raise Overloaded(f"{MOST_WAITING} questions are waiting already. Try again in a moment.")
-                job = self._jobs[key] = _Job(key)
+                job = self._jobs[key] = _Job(key, stamp)
                 job.future = self._pool.submit(self._run, job, work)
             job.wanted_until = max(job.wanted_until, time.monotonic() + seconds)
             return job.future
 
-    def submit_all(self, works: Mapping[Hashable, Callable[[Session], T]], seconds: float) -> list[Future[T]]:
+    def submit_all(
+        self, works: Mapping[Hashable, Callable[[Session], T]], seconds: float, stamps: Mapping[Hashable, object]
+    ) -> list[Future[T]]:
         """They keep together in the queue. Among those of other pages, each page would be as late as the last."""
         with self._lock:
-            return [self.submit(key, work, seconds) for key, work in works.items()]
-
-    def expire(self, key: Hashable, stamp: object) -> None:
-        """Forget an answer that was first asked for under another stamp. One that is awaited keeps its turn."""
-        with self._lock:
-            job = self._jobs.get(key)
-            if (not job or job.future.done()) and self._stamps.get(key) != stamp:
-                self._stamps[key] = stamp
-                self._jobs.pop(key, None)
+            return [self.submit(key, work, seconds, stamps.get(key)) for key, work in works.items()]
 
     def forget(self, key: Hashable) -> None:
         """For a failure that has been shown, so that the next request tries again, and for a large answer."""

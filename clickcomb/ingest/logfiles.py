@@ -1,7 +1,6 @@
 """A log file's content, whatever it is packed in, and whether it is an access log at all."""
 
 import codecs
-import io
 import itertools
 import os
 import sys
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from ..common.errors import InputError
+from ..common.lines import split_lines
 from ..storage import may_be_log
 from ..transforms.weblog import excerpts, formats, rows
 from ..transforms.weblog import settings as site_settings
@@ -139,12 +139,7 @@ def text(line: bytes) -> str:
 def lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Each line with its ending."""
     for block in blocks(chunks):
-        yield from split(block)
-
-
-def split(block: bytes) -> list[bytes]:
-    """Its lines with their endings. Where those are all LF, a file finds them four times as fast."""
-    return block.splitlines(keepends=True) if b"\r" in block else io.BytesIO(block).readlines()
+        yield from split_lines(block)
 
 
 def blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:

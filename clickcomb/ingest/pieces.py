@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
+from ..common.lines import split_lines
 from ..storage import HOME, RAW, Entry
 from ..transforms.weblog import formats
 from ..warehouse.manifest import PURGED, HeldFile, Piece, Section
@@ -120,7 +121,7 @@ class Store:
         read, times = formats.reader(self.warehouse.settings.source(file.source)), []
         end = section.first - (section.header_length > 0)
         for block in logfiles.blocks(self.chunks(path)):
-            lines = logfiles.split(block)
+            lines = split_lines(block)
             end += len(lines)
             for line in (*lines[:5], *lines[5 : -3 : len(lines) // _SAMPLED_LINES + 1], *lines[5:][-3:]):
                 with suppress(formats.Reject):

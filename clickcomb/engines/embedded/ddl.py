@@ -8,14 +8,13 @@ from ...common.errors import InputError
 from ...common.result import Stream
 from ...sql.tables import Table
 from . import dialect, writing
-from .atomic_commit import AtomicCommit
 from .binding import compile_query
 from .session import Session
 
 _HIVE_TYPES = {"INT128": "BIGINT", "UBIGINT": "BIGINT", "USER-DEFINED": "STRING"}
 
 
-def create(session: Session, commits: AtomicCommit, statement: exp.Create, hql: str) -> None:
+def create(session: Session, statement: exp.Create, hql: str) -> None:
     """The catalog keeps the HQL as it was written."""
     target = statement.this.this if isinstance(statement.this, exp.Schema) else statement.this
     if statement.kind == "FUNCTION" and target.name.lower() in dialect.DECLARABLE:
@@ -40,7 +39,7 @@ def create(session: Session, commits: AtomicCommit, statement: exp.Create, hql: 
             raise InputError(f"syntax error: {name} needs AS SELECT, or for a table, columns with their types.")
     else:
         staged = session.scratch / "staged"
-        with commits.reading(session.tables_read) as session.listings.versions:
+        with session.reading():
             sql = compile_query(session, statement.expression.copy()).sql
             if name in session.tables_read:
                 raise InputError(f"the view {name} would read itself.")
@@ -51,7 +50,7 @@ def create(session: Session, commits: AtomicCommit, statement: exp.Create, hql: 
         if statement.kind == "TABLE":
             if session.root.joinpath(name).exists():
                 raise InputError(f"the folder {session.root / name} is in the way of the table {name}.")
-            commits.commit(staged, [])
+            session.commits.commit(staged, [])
     session.catalog.add(name, hql)
 
 
@@ -65,7 +64,7 @@ def _store_query(session: Session, name: str, sql: str, staged: Path) -> exp.Cre
     return exp.Create(kind="TABLE", this=exp.Schema(this=exp.to_table(name), expressions=columns))
 
 
-def drop(session: Session, commits: AtomicCommit, statement: exp.Drop) -> None:
+def drop(session: Session, statement: exp.Drop) -> None:
     if statement.kind == "FUNCTION":
         return
     if statement.kind not in ("TABLE", "VIEW"):
@@ -76,7 +75,7 @@ def drop(session: Session, commits: AtomicCommit, statement: exp.Drop) -> None:
             if is_table != (statement.kind == "TABLE"):
                 raise InputError(f"{name} is not a {statement.kind.lower()}. Nothing was dropped.")
             session.catalog.drop(name)
-            commits.commit(None, [name] if is_table else [])
+            session.commits.commit(None, [name] if is_table else [])
 
 
 def show(session: Session, what: list[str]) -> Stream:

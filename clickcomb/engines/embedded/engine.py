@@ -5,7 +5,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from ...sql.definitions import Definition
 from ..base import Engine, name_taken
 from ..incremental import IncrementalInsert
 from . import binding, ddl, incremental, transform, writing
-from .atomic_commit import AtomicCommit, Conflict
+from .atomic_commit import Conflict
 from .catalog import Catalog
 from .session import Session
 from .table_cache import TableCache
@@ -36,7 +36,6 @@ class EmbeddedEngine(Engine):
 
     def __init__(self, root: Path, database: str, definitions: Mapping[str, Definition], scratch: Path | None) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="clickcomb-", dir=scratch)
-        self._commits = AtomicCommit(root)
         self._session = Session(root, database.lower(), Catalog(root, definitions), Path(self._scratch.name))
         if not scratch:  # a writer needs its memory
             self._session.cache = TableCache(self._session.duckdb, self._session.note_input)
@@ -91,9 +90,9 @@ class EmbeddedEngine(Engine):
         elif isinstance(tree, exp.Query):
             return self._select(tree)
         elif isinstance(tree, exp.Create):
-            ddl.create(session, self._commits, tree, statement)
+            ddl.create(session, tree, statement)
         elif isinstance(tree, exp.Drop):
-            ddl.drop(session, self._commits, tree)
+            ddl.drop(session, tree)
         elif isinstance(tree, exp.Describe):
             return ddl.describe(session, tree.this)
         else:
@@ -108,13 +107,8 @@ class EmbeddedEngine(Engine):
                 raise InputError(f"ADD FILE: there is no {file}.")
             self._session.added_files[file.name] = file
 
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        with self._commits.reading(self._session.tables_read) as self._session.listings.versions:
-            yield
-
     def _select(self, query: exp.Query) -> Stream:
-        with self._reading():  # the rows are copied, so later commits leave them alone
+        with self._session.reading():  # the rows are copied, so later commits leave them alone
             sql, columns = binding.compile_query(self._session, query)
             self._session.duckdb.execute(f"CREATE OR REPLACE TABLE _result AS {sql}")
         return Stream([name for name, _ in columns], self._rows())
@@ -130,7 +124,7 @@ class EmbeddedEngine(Engine):
     def _insert(self, source: exp.Expr | None, inserts: list[exp.Expr]) -> None:
         """Several inserts from one source share one run of its scripts, and are committed together."""
         staged, replaced = self._session.scratch / "staged", []
-        with self._reading():
+        with self._session.reading():
             if source:
                 transform.run_all(self._session, source, binding.bind)
                 binding.drop_unused_ctes(source, inserts)
@@ -143,7 +137,7 @@ class EmbeddedEngine(Engine):
             if increment := self._session.increment:
                 tables = [self._session.name_of(insert.this) for insert in inserts]
                 replaced = list(incremental.delete_others(self._session, increment, tables, staged))
-        self._commits.commit(staged, replaced)
+        self._session.commits.commit(staged, replaced)
 
     def define(self, is_in_step: bool) -> None:
         """The catalog reads the definitions when a query names them, so only a clash of names needs care."""
@@ -158,10 +152,10 @@ class EmbeddedEngine(Engine):
         """Every query lists the folders anew."""
 
     def drop_partitions(self, folders: Sequence[str]) -> None:
-        self._commits.commit(None, folders)
+        self._session.commits.commit(None, folders)
 
     def move_files(self, moves: Sequence[Sequence[str]]) -> None:
-        self._commits.move(moves)
+        self._session.commits.move(moves)
 
     def close(self) -> None:
         self._session.duckdb.close()

@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from sqlglot import exp
@@ -11,6 +12,7 @@ from ...common.errors import InputError
 from ...sql.tables import Table
 from ..incremental import IncrementalInsert
 from . import dialect, scanning
+from .atomic_commit import AtomicCommit
 from .catalog import Catalog
 from .database import connect
 from .listings import File, Listings
@@ -25,6 +27,7 @@ class Session:
         self.root = root
         self.database = database
         self.catalog = catalog
+        self.commits = AtomicCommit(root)
         self.scratch = scratch / "statement"
         self.cores = min(os.cpu_count() or 1, 8)
         self.added_files: dict[str, Path] = {}
@@ -55,6 +58,12 @@ class Session:
         if not self.scratch.is_dir() or any(self.scratch.iterdir()):
             shutil.rmtree(self.scratch, ignore_errors=True)
             self.scratch.mkdir()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Raises Conflict if a commit changes one of the tables that the body reads."""
+        with self.commits.reading(self.tables_read) as self.listings.versions:
+            yield
 
     def note_input(self, files: Iterable[str | Path], are_cheap: bool = False) -> None:
         """A statement gets every core once it reads enough. Sharing out less costs more than the work."""

@@ -4,7 +4,7 @@ import bz2
 import codecs
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from io import BufferedReader, BytesIO
+from io import BufferedReader
 from itertools import accumulate
 from math import inf
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import NamedTuple
 import xopen
 
 from ...common.errors import Error
+from ...common.lines import split_lines
 
 FILE_COLUMN, OFFSET_COLUMN = "input__file__name", "block__offset__inside__file"
 SPLIT_BYTES = 4 << 20
@@ -50,7 +51,7 @@ def blocks(split: Split) -> Iterator[tuple[Iterable[int], Sequence[bytes]]]:
             while (position := file.tell()) < split.end and file.peek(1):
                 # The block's last byte is read with the rest of its line, so that a CRLF is never cut in two.
                 block = file.read(int(min(_BLOCK_BYTES, split.end - position)) - 1) + _rest_of_line(file)
-                lines = block.splitlines(keepends=True) if b"\r" in block else BytesIO(block).readlines()  # sooner
+                lines = split_lines(block)
                 offsets = list(accumulate(map(len, lines[:-1]), initial=position))
                 if b"\r" in block or not block.endswith(b"\n"):
                     lines = [line.rstrip(b"\r\n") + b"\n" for line in lines]
