@@ -6,6 +6,7 @@ from ..common.result import Result
 from ..transforms.weblog import percent
 
 _COLUMN = re.compile(r"(\w+_)?(path|page)|section|sequence|linked_from|referrer")
+_ENCODED_ALPHANUMERIC = r"%(?i:3[0-9]|[46][1-9a-f]|[57][0-9a])"
 
 
 def holds_urls(column: str) -> bool:
@@ -14,7 +15,7 @@ def holds_urls(column: str) -> bool:
 
 def pattern(*pieces: str) -> str:
     """An expression, for Java and RE2 alike, for every spelling of a path: these pieces with any text between them."""
-    return "(?s)^" + ".*".join("".join(map(_spellings, percent.decoded(piece))) for piece in pieces) + r"\z"
+    return "(?s)^" + ".*".join("".join(map(_spellings, _characters(piece))) for piece in pieces) + r"\z"
 
 
 def in_any_case(text: str, is_url: bool) -> str:
@@ -29,7 +30,14 @@ def escaped(character: str) -> str:
     return f"\\x{ord(character):02x}" if is_special else character
 
 
+def _characters(typed: str) -> list[str]:
+    """Decoded, but for a letter or digit that was typed with a %."""
+    return re.findall(f"(?s){_ENCODED_ALPHANUMERIC}|.", percent.decoded(typed))
+
+
 def _spellings(character: str) -> str:
+    if len(character) > 1:
+        return f"(?:{percent.normalized(character)}|(?i:{character}))"
     if character.isascii() and character.isalnum():
         return character
     itself = escaped(character)

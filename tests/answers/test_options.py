@@ -99,6 +99,7 @@ def test_a_filter_does_not_hide_earlier_visits(shop):
         (["pageviews=3"], 2),
         (["goals=purchase"], 1),
         (["exit_path=/café"], 1),
+        (["exit_page=/c%61f%c3%a9"], 1),
         (["exit_path=/ca*"], 0),
         (["bot_class=search"], 1),
         (["bot_reason!="], 2),
