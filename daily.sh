@@ -34,7 +34,7 @@ done
 [[ ! $to < $from && $to < $(shifted "$from" +366) ]] || fail "give the earlier day first, and at most 366 days." 2
 [[ ${CLICKCOMB_JDBC_URL:-} ]] || fail "set CLICKCOMB_JDBC_URL to beeline's URL, such as jdbc:hive2://host:10000/" 2
 [[ -f $here/deployed.sh ]] || fail "this daily.sh is not the copy that deploy.sh publishes. Run that one." 2
-warehouse='' database=''
+warehouse='' database='' few_partitions='' large_day_bytes='' packing_ratio=''
 # shellcheck source=/dev/null
 source "$here/deployed.sh"
 mapfile -t raw_stages < <(grep -ilE '^-- Days: *raw' "$here"/hql/daily/*.hql)
@@ -73,7 +73,7 @@ rewriting() { queue "dfs -mkdir -p $warehouse/_clickcomb/rewritten/${1//,/ $ware
 # As hql/ops/large_days.hql explains. DAYS are those that the next stage writes, if they are known.
 choose_writers() { # [DAYS]
   local commas=${1//[^,]/}
-  if ((hive_version >= 4)) && [[ $large_days || ($1 && ${#commas} -lt 12) ]]; then
+  if ((hive_version >= 4)) && [[ $large_days || ($1 && ${#commas} -lt $few_partitions) ]]; then
     queue_file "$here/hql/ops/large_days.hql"
   fi
 }
@@ -108,7 +108,7 @@ queue_file "$here/hql/ops/ledger.hql"
 run "$from" "$to"
 hive_version=$(rows '^version [0-9]+' | cut -d ' ' -f 2)
 large_days=$(rows '^[0-9]+ .*/ods_weblog/datestr=.*' | sed -E 's| .*/datestr=([0-9-]+)/| \1 |' |
-  awk '(bytes[$2] += $1 * (/\.(gz|bz2)$/ ? 10 : 1)) > 2 ^ 30 { print $2 }')
+  awk -v most="$large_day_bytes" -v ratio="$packing_ratio" '(bytes[$2] += $1 * (/\.(gz|bz2)$/ ? ratio : 1)) > most { print $2 }')
 first_open_day=$(rows '"first_open_day": *"[0-9-]+' | tail -n 1 | cut -d '"' -f 4)
 [[ $first_open_day ]] || fail "$warehouse/_clickcomb/state.json cannot be read. Run deploy.sh again."
 for day in ${raw_days//,/ }; do

@@ -11,7 +11,7 @@ from ..sql.scripts import split
 from ..warehouse import dimensions, project_stages
 from ..warehouse.schema import Schema
 from ..warehouse.session import Warehouse
-from . import migrate, naming, projects
+from . import file_writers, migrate, naming, plan, projects
 
 _EXAMPLES = HQL.parent / "examples"
 
@@ -34,7 +34,14 @@ def publish(warehouse: Warehouse, target: Path, warehouse_uri: str, target_uri: 
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         (target / name).write_text(_filled_in(script, database, variables), "utf-8")
     (target / warehouse.bundle.name).write_bytes(warehouse.bundle.content())
-    (target / "deployed.sh").write_text(f"warehouse={shlex.quote(warehouse_uri)}\ndatabase={database}\n")
+    for_daily = {
+        "warehouse": warehouse_uri,
+        "database": database,
+        "few_partitions": file_writers.FEW_PARTITIONS,
+        "large_day_bytes": plan.LARGE_DAY_BYTES,
+        "packing_ratio": plan.PACKING_RATIO,
+    }
+    (target / "deployed.sh").write_text("".join(f"{k}={shlex.quote(str(v))}\n" for k, v in for_daily.items()))
 
 
 def _of_project(warehouse: Warehouse) -> dict[str, str]:

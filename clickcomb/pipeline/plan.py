@@ -17,7 +17,7 @@ from . import stages
 
 DAYS_A_STATEMENT = 366
 LARGE_DAY_BYTES = 1 << 30
-_PACKING_RATIO = 10
+PACKING_RATIO = 10
 _RAW_FOLDER = re.compile(rf"{RAW}/datestr=([^/]*)/source=[\w.-]+", re.ASCII)
 _UNFIT_FOR_A_NAME = re.compile(r"[\t\r\n]")
 
@@ -95,7 +95,7 @@ def survey(storage: Storage, state: State, present: Mapping[str, Entry] | None =
     for path, entry in present.items():
         if (day := _day_of(path.rpartition("/")[0])) and not _UNFIT_FOR_A_NAME.search(entry.name):
             signatures[path] = str(entry.size) if path in loaded else f"{entry.size} {entry.modified}"
-            day_bytes[day] += entry.size * (_PACKING_RATIO if path.endswith((".gz", ".bz2")) else 1)
+            day_bytes[day] += entry.size * (PACKING_RATIO if path.endswith((".gz", ".bz2")) else 1)
         else:
             misplaced.append(path)
     changed = {path for path, file in state.raw.items() if signatures.get(path) != file.signature}

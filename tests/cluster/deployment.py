@@ -1,5 +1,7 @@
 """A warehouse that deploy.sh sets up and daily.sh builds."""
 
+import os
+import shutil
 import sys
 
 from cluster.servers import shell
@@ -23,6 +25,15 @@ class Deployment(Site):
     def daily(self, *arguments, code=0, **variables):
         variables = {"CLICKCOMB_JDBC_URL": self.url} | variables
         return shell(self.published / "daily.sh", *arguments, code=code, **variables)
+
+    def beeline_that(self, statement, does):
+        """A PATH whose beeline first does something, if its script has that statement."""
+        script = f"""#!/bin/bash
+            for word; do [[ $word == *.hql ]] && grep -q '{statement}' "$word" && {does}; done
+            exec {shutil.which("beeline")} "$@"
+        """
+        self.write("bin/beeline", script).chmod(0o755)
+        return f"{self.folder}/bin{os.pathsep}{os.environ['PATH']}"
 
     def beeline(self, script, *more):
         return shell("beeline", "-u", self.url, "--silent=true", "--outputformat=csv2", "-f", script, *more)

@@ -46,7 +46,10 @@ def deployed(hadoop_clients, hive_url, tmp_path_factory):
     site.ship("2013-09-18", "first.log", line("2013-09-19 23:55:00", "/about", NIGHT_OWL))
     if CLASSIC.exists():
         site.ship("2013-09-18", "access.log.gz", shared_data("fensi/access.log.gz").read_bytes())
-    site.said = site.daily("2013-09-17", "2013-09-18").stderr
+    with (site.published / "deployed.sh").open("a") as limits:
+        limits.write("large_day_bytes=100\n")
+    counting = site.beeline_that("INSERT OVERWRITE", f'grep -c threshold=-1 "$word" >>{site.folder}/large_days')
+    site.said = site.daily("2013-09-17", "2013-09-18", PATH=counting).stderr
     return site
 
 
@@ -79,6 +82,12 @@ def test_daily_rebuilds_the_days_that_the_runner_would(deployed):
     touched = deployed.embedded.values("SELECT DISTINCT datestr FROM dwd_request WHERE raw_datestr = '2013-09-18'")
     days = plan.reach((day for (day,) in touched), stages.look_back())
     assert deployed.said.endswith(f"Built {min(days)} to {max(days)}.\n")
+
+
+def test_daily_has_every_task_write_its_own_files_once_a_day_is_large(deployed):
+    project_stages = 1
+    count = len(stages.of("raw")) + len(stages.of("site")) + project_stages
+    assert (deployed.folder / "large_days").read_text().split() == ["1"] * count
 
 
 def test_neither_script_takes_a_beeline_that_cannot_connect_for_one_that_ran(deployed):

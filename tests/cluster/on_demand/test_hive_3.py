@@ -1,6 +1,5 @@
 """Hive 3.1.3, on Java 8."""
 
-import os
 import shutil
 
 import pytest
@@ -50,22 +49,15 @@ def test_daily_stops_where_hive_is_down_for_one_stage_and_its_flags_fail_when_th
         in site.daily("--require-files", "2024-03-03", "2024-03-05", code=1).stderr
     )
 
-    def beeline_that(statement, does):
-        """A PATH whose beeline first does something, if its script has that statement."""
-        script = f"""#!/bin/bash
-            for word; do [[ $word == *.hql ]] && grep -q '{statement}' "$word" && {does}; done
-            exec {shutil.which("beeline")} "$@"
-        """
-        site.write("bin/beeline", script).chmod(0o755)
-        return f"{site.folder}/bin{os.pathsep}{os.environ['PATH']}"
-
-    down = beeline_that("TABLE dw_pageview", f'set -- -u jdbc:hive2://{process.HOST}:{process.free_port()}/ "${{@:3}}"')
+    down = site.beeline_that(
+        "TABLE dw_pageview", f'set -- -u jdbc:hive2://{process.HOST}:{process.free_port()}/ "${{@:3}}"'
+    )
     said = site.daily("2024-03-03", "2024-03-04", code=1, PATH=down).stderr
     assert "did not run the script" in said
     assert "Built" not in said
 
     late = site.warehouse / "ods_weblog/datestr=2024-03-04/source=web/late.log"
-    intruding = beeline_that(
+    intruding = site.beeline_that(
         "check lines_accounted", f"cp {site.write('late.log', line('2024-03-04 12:00:00'))} {late}"
     )
     said = site.daily("2024-03-03", "2024-03-04", "--check", "--require-files", code=3, PATH=intruding).stderr
