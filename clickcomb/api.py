@@ -24,7 +24,8 @@ from .reports import adhoc, catalog, journeys, model, runner, strays, validation
 from .reports.changes import alerts, why
 from .reports.plan import Answer
 from .reports.query import Query, QueryOptions
-from .warehouse import session, settings_text, starter
+from .storage.local import LocalStorage
+from .warehouse import session, settings_text, starter, state
 from .warehouse.session import Warehouse
 
 __all__ = ["Answer", "Connection", "RefusedFiles", "Summary", "connect"]
@@ -94,7 +95,7 @@ class Connection:
         return follower.summary
 
     def _load(self, source: str, wait: int, paths: list[Path], with_advice: bool = True) -> Summary:
-        with self._open(wait or 0) as warehouse:
+        with self._open_to_write(wait) as warehouse:
             summary = load.load(warehouse, paths, source, with_advice)
             strays.warn(warehouse, summary.built_days)
             return summary
@@ -110,7 +111,7 @@ class Connection:
     ) -> Summary:
         """Build what is stale."""
         window = between(first_day, last_day)
-        with session.reading(self.options) if dry_run else self._open(wait or 0) as warehouse:
+        with session.reading(self.options) if dry_run else self._open_to_write(wait) as warehouse:
             summary = load.run(warehouse, window, force, dry_run)
             strays.warn(warehouse, [] if dry_run else summary.built_days)
             return summary
@@ -126,7 +127,7 @@ class Connection:
         wait: int = 0,
     ) -> int:
         """Store a CSV, a Parquet file or a sitemap as a table, in place of any of that name. Gives its row count."""
-        with self._open(wait or 0) as warehouse:
+        with self._open_to_write(wait) as warehouse:
             return imports.import_file(warehouse, Path(file), table, encoding, decimal, _listed(text))
 
     def drop(self, table: str, *, yes: bool = False, wait: int = 0) -> Summary:
@@ -175,7 +176,7 @@ class Connection:
         """Register the warehouse's folders with Hive. With `source`, first make it a copy of that warehouse."""
         if not self.options.hive:
             raise InputError("attach registers the warehouse with a Hive server. Give --hive URL.")
-        with self._open(wait or 0) as warehouse:
+        with self._open_to_write(wait) as warehouse:
             attach.attach(warehouse, None if source is None else os.fspath(source), wait)
 
     def check(self, first_day: Day | None = None, last_day: Day | None = None, *, wait: int | None = None) -> Result:
@@ -364,9 +365,16 @@ class Connection:
             yield warehouse
 
     @contextmanager
+    def _open_to_write(self, wait: int) -> Iterator[Warehouse]:
+        with self._open(wait or 0) as warehouse:
+            if isinstance(warehouse.storage, LocalStorage) and warehouse.exists and warehouse.scratch:
+                warehouse.storage.refuse_root(state.PATH, warehouse.scratch)
+            yield warehouse
+
+    @contextmanager
     def _open_to_delete(self, yes: bool, wait: int) -> Iterator[Warehouse]:
         """A plan is worked out on a state of its own, since it changes that in memory."""
-        with self._open(wait or 0) if yes else session.reading(self.options) as warehouse:
+        with self._open_to_write(wait) if yes else session.reading(self.options) as warehouse:
             warehouse.require_existing()
             yield warehouse
 

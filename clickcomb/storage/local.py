@@ -89,6 +89,14 @@ class LocalStorage(Storage):
             target.chmod(target.stat().st_mode & 0o7770)
         return not target.stat().st_mode & 0o007
 
+    def refuse_root(self, last_written: str, scratch: Path) -> None:
+        """The scratch folder shows whose the new files would be, which on some mounts is not who makes them."""
+        if not scratch.stat().st_uid and (owner := (self.root / last_written).stat().st_uid):
+            raise InputError(
+                f"{self.name} belongs to user {owner}, whose next load would fail on files that root has written."
+                f"\nNothing was changed. Run this with `sudo -u '#{owner}'`, or first `chown -R root` the warehouse."
+            )
+
     def flush(self) -> None:
         """Wait until the changes made so far are on the disk."""
         flushing.flush_all(filter(Path.exists, map(self.root.joinpath, self._changed_folders)))

@@ -161,6 +161,19 @@ def test_files_of_another_user_are_named_as_the_cause(site, monkeypatch):
     assert "sudo chown -R" in said
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file to another user")
+def test_root_may_read_the_warehouse_of_another_user_but_not_write_it(site):
+    site.load(line("2024-03-01 10:00:00"))
+    for path in (site.warehouse, *site.warehouse.rglob("*")):
+        os.chown(path, 4321, -1)
+    more = site.write("more.log", line("2024-03-02 10:00:00"))
+    for command in (["load", more], ["run", "--force"], ["purge", "--keep-days", "1", "--yes"]):
+        assert "sudo -u '#4321'" in site.run(*command, code=2).stderr
+    site.run("check", "--wait", "1")
+    assert site.values("SELECT COUNT(*) FROM dwd_request") == [(1,)]
+    assert {path.stat().st_uid for path in site.warehouse.rglob("*")} == {4321}
+
+
 def test_a_name_that_never_was_there_is_a_mistake_and_a_file_that_stays_cut_off_is_an_alarm(site):
     plain, packed = (
         site.write("a.log.1", ""),
