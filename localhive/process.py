@@ -12,6 +12,7 @@ from xml.sax.saxutils import escape
 
 HOST = "127.0.0.1"
 _START_SECONDS = 300
+_given_ports: set[int] = set()
 
 
 class ServerError(RuntimeError):
@@ -19,9 +20,13 @@ class ServerError(RuntimeError):
 
 
 def free_port() -> int:
-    with socket.create_server((HOST, 0)) as probe:
-        port: int = probe.getsockname()[1]
-        return port
+    """Never the same twice, since a caller may choose several before it binds any."""
+    while True:
+        with socket.create_server((HOST, 0)) as probe:
+            port: int = probe.getsockname()[1]
+        if port not in _given_ports:
+            _given_ports.add(port)
+            return port
 
 
 def is_listening(port: int) -> bool:

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 import uuid
 from collections import Counter
 from contextlib import redirect_stderr, redirect_stdout
@@ -25,6 +26,12 @@ ROOT = Path(__file__).parent.parent
 TABLES = [name for name, file in DEFINITIONS.items() if file.parent.name == "tables"]
 BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0"
 MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
+
+
+def pass_midnight():
+    """For a server that logs by the real clock, and whose requests must all be of one UTC day."""
+    if (seconds := -time.time() % 86_400) < 240:
+        time.sleep(seconds + 1)
 
 
 def unavailable(reason):

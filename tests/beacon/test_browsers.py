@@ -14,7 +14,7 @@ import clickcomb
 from dashboard import browser
 from formats.test_real_servers import exchange, program, running
 from localhive.process import free_port
-from support import Site
+from support import Site, pass_midnight
 
 pytestmark = pytest.mark.slow
 
@@ -142,6 +142,7 @@ def scrape(server, port, agent):
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
+    pass_midnight()
     folder = tmp_path_factory.mktemp("beacon")
     ports, seconds = {name: free_port() for name in (*CLIENTS, "origin")}, {}
     at = {name: f"http://site.localhost:{port}" for name, port in ports.items()}

@@ -10,7 +10,7 @@ from dashboard import browser
 from formats.test_nearly_combined import recommended
 from formats.test_real_servers import exchange, program, running
 from localhive.process import free_port
-from support import ROOT, Site
+from support import ROOT, Site, pass_midnight
 
 pytestmark = pytest.mark.slow
 
@@ -132,6 +132,7 @@ def a_day_later(log):
 
 @pytest.fixture(scope="module")
 def logs(tmp_path_factory):
+    pass_midnight()
     folder = tmp_path_factory.mktemp("nginx")
     ports = {name: free_port() for name in (*CLIENTS, "origin", "cdn")}
     files = {name: folder / f"{name}.log" for name in ("recommended", "combined")}
