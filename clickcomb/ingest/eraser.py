@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from ..common.lines import split_lines
 from ..transforms.weblog import formats, identity
 from ..warehouse import settings
 from ..warehouse.session import Warehouse
@@ -46,7 +47,7 @@ class Eraser:
             yield from chunks
             return
         for block in logfiles.blocks(chunks):
-            lines = block.splitlines(keepends=True)
+            lines = split_lines(block)
             is_doubted = doubts_half_line and len(lines) == 1 and not block.endswith((b"\n", b"\r"))
             kept = [line for line in lines if not self._is_theirs(logfiles.text(line), is_doubted)]
             self.erased += len(lines) - len(kept)
