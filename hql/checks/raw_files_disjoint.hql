@@ -53,7 +53,8 @@ runs AS (
     raw_file, MIN(file_offset) AS first_offset, COUNT(*) AS requests, MAX(in_file) AS in_file,
     COALESCE(MIN(IF(other_file = raw_file, NULL, other_file)), raw_file) AS also_in,
     SUM(IF(other_file = raw_file, 0, 1)) AS elsewhere,
-    COUNT(DISTINCT CONCAT_WS(' ', CAST(time_ms AS STRING), ip, path, query)) AS different,
+    COUNT(DISTINCT CONCAT_WS(' ', CAST(time_ms AS STRING), ip, path, query)) AS by_address,
+    COUNT(DISTINCT CONCAT_WS(' ', CAST(time_ms AS STRING), visitor_id, path, query)) AS by_visitor,
     COUNT(DISTINCT path) AS paths, COUNT(DISTINCT visitor_id) AS visitors, COUNT(DISTINCT time_ms) AS times
   FROM repeated
   WHERE NOT is_health_check
@@ -64,7 +65,8 @@ SELECT raw_file, first_offset, requests, also_in
 FROM runs
 WHERE
   (elsewhere >= 20 AND (paths >= 5 OR visitors >= 10))
-  OR (different >= 30 AND paths >= 2 AND visitors >= 3)
+  -- Behind a proxy all visitors share an address. So do a few browsers that load one page at the same moment.
+  OR ((by_address >= 30 OR (by_visitor >= 30 AND times >= 4)) AND paths >= 2 AND visitors >= 3)
   OR (requests = in_file AND elsewhere > 0 AND times >= 5 AND paths + visitors >= 4)
   OR (requests = in_file AND elsewhere = 0 AND times >= 3 AND paths > 1 AND visitors > 1)
 ORDER BY raw_file, first_offset

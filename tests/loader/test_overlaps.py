@@ -325,6 +325,11 @@ def test_browsers_that_share_an_address_and_load_a_page_at_once_are_no_cause_for
     site.load([*LOG[:3], *assets])
 
 
+def test_a_doubled_burst_behind_a_proxy_is_found(site):
+    burst = [line(f"2024-03-01 12:00:0{n % 5}", f"/{n % 4}", "10.0.0.1", agent=f"Firefox/{n}.0") for n in range(100)]
+    assert "has them twice" in site.load([*LOG[:3], *burst, *burst], code=3).stderr
+
+
 def test_a_run_is_found_among_chance_repeats_that_are_spread_over_days(site):
     """They fill more minutes than one query can name, and the run's lines are longer than the others."""
     repeated = [line(str(START + timedelta(minutes=n)), "/poll") for n in range(600) for _ in "12"]
