@@ -326,7 +326,8 @@ class Connection:
             return
         follower = Follower(self.options, list(map(Path, _names([follow]))), partial(self._load, source, 0), interval)
         with suppress(KeyboardInterrupt), follower.in_background():
-            server.serve(self.options, host, port, title, is_live=True)
+            # The follower stores the settings, so a slip in their file need not stop the pages too.
+            server.serve(replace(self.options, config=None), host, port, title, follower.is_stalled)
 
     def beacon(self, folder: FileName) -> str:
         """Write clickcomb.js and clickcomb.gif for the site's root, and give the tag to paste."""

@@ -116,8 +116,8 @@ def milliseconds(value: float | None) -> str:
 
 
 def sentence(message: str) -> str:
-    """From a message for the terminal."""
-    return message[:1].upper() + message[1:]
+    """From a message for the terminal. It may begin with a file's name, which stays as it is."""
+    return message if re.match(r"\S*[./]\w", message) else message[:1].upper() + message[1:]
 
 
 def heading(name: str) -> str:

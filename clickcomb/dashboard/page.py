@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -88,9 +88,18 @@ class Pages:
         template = "heading" if panel is sections.HEADING else "unanswered"
         return self._render(template, view, panel=panel, scope=None, reason=reason)
 
-    def whole(self, view: View, heading: Markup, parts: Mapping[str, list[Markup]], version: str = "") -> str:
+    def whole(
+        self,
+        view: View,
+        heading: Markup,
+        parts: Mapping[str, list[Markup]],
+        version: str = "",
+        alarms: Sequence[str] = (),
+    ) -> str:
         """`version` is that of the warehouse. Without one, a served page has panels that are still to come."""
-        return self._render("page", view, heading=heading, parts=parts, version=version, policy=policy(self.is_offline))
+        return self._render(
+            "page", view, heading=heading, parts=parts, version=version, alarms=alarms, policy=policy(self.is_offline)
+        )
 
     def _render(self, template: str, view: View, /, **variables: Any) -> Markup:
         found = _templates().get_template(f"{template}.html")

@@ -32,19 +32,24 @@ PAGE_SECONDS = 1.5  # after which a page is sent with the panels that are ready,
 GRACE_SECONDS = 5.0  # within which it must ask again, or its queries are cancelled
 ROWS_SECONDS = 60.0  # for which /api/query and CSV wait
 _REQUEST_THREADS = 32
+_STALLED = Notice(
+    "load_stalled", "new lines cannot be loaded, so recent figures may be too low. The server's log says why."
+)
 
 T = TypeVar("T")
 
 
-def serve(options: Options, host: str, port: int, title: str | None, is_live: bool = False) -> None:
-    """`is_live` says that the logs are being loaded as they grow."""
+def serve(
+    options: Options, host: str, port: int, title: str | None, is_stalled: Callable[[], bool] | None = None
+) -> None:
+    """With `is_stalled`, the logs are being loaded as they grow, and it tells when that fails."""
     password = os.environ.get(guards.PASSWORD_VARIABLE, "")
     guards.check_address(host, password)
     with reading(options) as warehouse:
         periods.choose(warehouse, None, None)  # a warehouse that is not there is reported now
         title = title or page.site_name(warehouse)
     workers = Workers(options)
-    app = create_app(workers, title, password, is_live=is_live)
+    app = create_app(workers, title, password, is_stalled=is_stalled)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         server = create_server(
@@ -71,12 +76,19 @@ def serve(options: Options, host: str, port: int, title: str | None, is_live: bo
 
 
 def create_app(
-    workers: Workers, title: str, password: str = "", page_seconds: float = PAGE_SECONDS, is_live: bool = False
+    workers: Workers,
+    title: str,
+    password: str = "",
+    page_seconds: float = PAGE_SECONDS,
+    is_stalled: Callable[[], bool] | None = None,
 ) -> flask.Flask:
     app = flask.Flask(__name__, static_folder=None)
     app.before_request(lambda: guards.check_request(flask.request, password))
     app.before_request(workers.refresh)
     app.after_request(guards.add_headers)
+
+    def alarm() -> list[Notice]:
+        return [_STALLED] if is_stalled and is_stalled() else []
 
     def answered(key: Hashable, work: Callable[[Session], T]) -> T:
         future = workers.submit(key := (key, workers.memory.version), work, ROWS_SECONDS + 1)  # it outlasts the wait
@@ -90,7 +102,7 @@ def create_app(
     def show(place: str) -> Any:
         if place not in sections.PLACES:
             raise NotFound("there is no such page.")
-        pages, version = page.Pages(title, workers.model, is_live=is_live), workers.memory.version
+        pages, version = page.Pages(title, workers.model, is_live=bool(is_stalled)), workers.memory.version
         view = filtering.settled(pages.model, asked := _view(place))
         if asked.draft and not view.slip:
             return flask.redirect(view.url)
@@ -116,12 +128,15 @@ def create_app(
         waiting = wait(futures.values(), page_seconds).not_done
         (heading, *panels), versions = zip(*map(finish, shown), strict=True)
         common = "" if waiting else version if set(versions) == {version} else "mixed"
-        return pages.whole(view, heading, {"": panels}, common), 400 if view.slip else 200
+        alarms = alarm()
+        return pages.whole(
+            view, heading, {"": panels}, common and common + "!" * len(alarms), alarms
+        ), 400 if view.slip else 200
 
     @app.get("/version")
     def current_version() -> flask.Response:
         """An open page asks for this alone, until it changes."""
-        return flask.Response(workers.memory.version, mimetype="text/plain")
+        return flask.Response(workers.memory.version + "!" * len(alarm()), mimetype="text/plain")
 
     @app.get("/favicon.ico")
     def icon() -> tuple[str, int]:
@@ -140,7 +155,7 @@ def create_app(
     def download() -> flask.Response:
         view = _view("list")
         result = answered(("csv", view), lambda session: lists.download(Scope(session, view)))
-        response = _written(write_csv, result, "text/csv")
+        response = _written(write_csv, result, "text/csv", alarm())
         response.headers.set("Content-Disposition", "attachment", filename=f"{view.name}.csv")
         return response
 
@@ -163,7 +178,7 @@ def create_app(
         result = answered(asked, lambda each: each.memory.recall(asked, lambda: runner.run(each.warehouse, asked)))
         if len(result.rows) > MOST_ROWS:
             raise InputError(f"the answer has more than {MOST_ROWS:,} rows. Give a limit, or run `clickcomb query`.")
-        return _written(write_json, result, "application/json")
+        return _written(write_json, result, "application/json", alarm())
 
     @app.errorhandler(Error)
     @app.errorhandler(HTTPException)
@@ -191,11 +206,13 @@ def _view(place: str) -> View:
     return view
 
 
-def _written(write: Callable[[Result, TextIO], None], result: Result, media_type: str) -> flask.Response:
+def _written(
+    write: Callable[[Result, TextIO], None], result: Result, media_type: str, alarms: list[Notice]
+) -> flask.Response:
     """What the command line says on stderr goes into headers."""
     write(result, text := io.StringIO())
     response = flask.Response(text.getvalue(), mimetype=media_type)
-    for name, messages in (("Clickcomb-Note", result.notes), ("Clickcomb-Warning", result.warnings)):
+    for name, messages in (("Clickcomb-Note", result.notes), ("Clickcomb-Warning", [*alarms, *result.warnings])):
         for message in messages:
             response.headers.add(name, message.encode("unicode_escape").decode())
             if isinstance(message, Notice):

@@ -22,6 +22,7 @@ TEXTLESS_REASONS = ("blank", "header")  # such a line names no client
 ALWAYS_UNPACKED_BYTES = 2 << 30
 MOST_UNPACKED_RATIO = 1000
 SAMPLE_LINES = 1000
+LOST = "lost+found"  # which a disk has at its top, for root alone
 _SAMPLE_BYTES = 32 << 20
 _CHUNK_BYTES = 1 << 20
 _OTHER_FILES = (
@@ -35,7 +36,10 @@ _CAUSES = {
 
 
 def expand(paths: Iterable[Path], skip: Path) -> list[Path]:
-    """Files as they are, and for each folder the files below it, apart from hidden ones and the folder `skip`."""
+    """Files as they are, and for each folder the files below it, apart from hidden ones and the folder `skip`.
+
+    A folder that cannot be read stands for itself, to be refused as a file would be.
+    """
     found: list[Path] = []
     for path in paths:
         if path != STDIN and path.is_dir():
@@ -49,11 +53,15 @@ def _below(folder: Path, skip: Path) -> Iterator[Path]:
     """In the order of their names. Links to folders are not followed."""
     if folder.resolve().is_relative_to(skip):
         return
-    with os.scandir(folder) as listing:
-        entries = sorted((entry for entry in listing if may_be_log(entry.name)), key=lambda entry: entry.name)
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted((entry for entry in listing if may_be_log(entry.name)), key=lambda entry: entry.name)
+    except PermissionError:
+        yield from () if folder.name == LOST else [folder]
+        return
     for entry in entries:
         if entry.is_dir(follow_symlinks=False):
-            yield from _below(folder / entry.name, skip) if os.access(entry, os.R_OK) else ()
+            yield from _below(folder / entry.name, skip)
         elif entry.is_file():
             yield folder / entry.name
 

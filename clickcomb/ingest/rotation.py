@@ -1,5 +1,6 @@
 """A load that meets logrotate at work. What it cannot read then, the next load will, so it is no cause for alarm."""
 
+import glob
 import os
 import re
 import time
@@ -7,17 +8,18 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-_RECENT_SECONDS = 600
+RECENT_SECONDS = 600
 _SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _LAST_NUMBER = re.compile(r"(?<=log)[._-]\d[\d._-]*$|\.\d+$")  # access.log.1, access.log-20260301
 _INNER_NUMBER = re.compile(r"[._-]\d[\dT:._-]*(?=\.[a-z]+$)")  # access.1.log, access-2026-03-01T00-00-00.000.log
 _INNER_DATE = re.compile(r"(\.\d+|[._-]\d{4}-?\d\d[\dT:._-]*)(?=\.[a-z]+$)")
 _LAST_DATE = re.compile(r"[._-]\d{4}-?\d\d[\dT:._-]*$")  # access.json-20260301
+_DATE = re.compile(r"(?<!\d)20\d\d[/._-]?[01]\d(?:[/._T-]?\d\d)*(?!\d)")
 
 
 def is_recent(path: Path) -> bool:
     with suppress(OSError):
-        return time.time() - path.stat().st_mtime < _RECENT_SECONDS
+        return time.time() - path.stat().st_mtime < RECENT_SECONDS
     return False
 
 
@@ -52,3 +54,14 @@ def copies(logs: Collection[Path]) -> Iterator[Path]:
                 bare = name.rpartition(".")[0] if name.endswith(_SUFFIXES) else name
                 if {end.sub("", bare) for end in (_LAST_NUMBER, _INNER_DATE, _LAST_DATE)} & live and name not in live:
                     yield folder / name
+
+
+def earlier_targets(link: Path) -> Iterator[Path]:
+    """The files that a link to the present log has led to: its target's copies, and its path with any other date."""
+    if _DATE.search(link.name):
+        return
+    target = link.resolve()
+    common = Path(os.path.commonpath([link.parent.resolve(), target.parent]))
+    pattern = _DATE.sub(lambda date: re.sub(r"\d", "[0-9]", date[0]), glob.escape(str(target.relative_to(common))))
+    dated = (common / name for end in ("", *_SUFFIXES) for name in glob.glob(pattern + end, root_dir=common))
+    yield from (file for file in (*dated, *copies([target])) if file != target)

@@ -18,8 +18,8 @@ from ..common.errors import Error, InputError, from_os
 from ..common.options import Options
 from ..common.phrases import count, span
 from ..ingest import intake
-from ..ingest.watching import Watch
-from ..storage import open_storage
+from ..ingest.watching import Statuses, Watch
+from ..storage import HOME, Entry, open_storage
 from ..warehouse import state
 from .load import RefusedFiles
 from .summary import Summary
@@ -49,10 +49,14 @@ class Follower:
         self._config_status: str | None = None  # until the first round has ended
         self._failure, self._retry_seconds = "", 0.0
         self._advised_at = 0.0
-        self._refused: dict[Path, object] = {}  # each with the settings that could not read it
+        self._state_file: list[Entry] = []  # as the latest round left it
         self.summary = Summary()  # of the latest round
         for path in self._watch.unmatched():
             log.warn(f"there is no {path} yet. It is loaded when it appears.")
+
+    def is_stalled(self) -> bool:
+        """Whether lines are being logged that it cannot load."""
+        return bool(self._failure) or self._watch.misses_lines
 
     def run(self) -> None:
         """Until `stop` is set. A KeyboardInterrupt comes through once the round has ended."""
@@ -67,8 +71,7 @@ class Follower:
             config_status = intake.file_status(config) or "unknown" if config else ""
             listing = time.thread_time() - began
             if changes or config_status != self._config_status or self._failure:
-                self._round(list(changes), config_status)
-                self._watch.note(changes)
+                self._round(changes, config_status)
                 self._config_status = config_status
         except (Error, OSError) as raised:
             error = from_os(raised) if isinstance(raised, OSError) else raised
@@ -80,25 +83,24 @@ class Follower:
             self._retry_seconds = min(2 * self._retry_seconds or self._interval, _LONGEST_RETRY_SECONDS)
         return max(self._interval, self._retry_seconds, listing / _IDLE_SHARE)
 
-    def _round(self, files: list[Path], config_status: str) -> None:
-        is_first = self._config_status is None
-        if self._refused:
-            settings = self._settings(config_status)
-            files = sorted(
-                {*files, *(file for file, own in self._refused.items() if own != settings and file.exists())}
-            )
+    def _round(self, changes: Statuses, config_status: str) -> None:
+        """Every file is offered again after new settings, another command's write, or a restore."""
+        is_first, stored = self._config_status is None, self._stored()
+        if self._state_file and not stored:  # a new one would lack its settings, such as those for privacy
+            raise Error(f"the warehouse {self._options.warehouse} has gone. Restore it, or start this command again.")
+        is_as_left = (stored, config_status) == (self._state_file, self._config_status)
+        files = list(changes) if is_as_left else self._watch.files
         refused: list[Path] = []
-        with_advice = any(map(self._watch.is_new, files)) or time.monotonic() - self._advised_at > _ADVICE_SECONDS
+        with_advice = any(map(self._watch.is_new, changes)) or time.monotonic() - self._advised_at > _ADVICE_SECONDS
         self._advised_at = time.monotonic() if with_advice else self._advised_at
         with _interrupts_deferred(), self._messages.filtered(is_brief=not is_first or bool(self._failure)):
             try:
                 if files or not is_first or self._has_data():
                     self.summary = self._load(files, with_advice)
-            except RefusedFiles as error:  # each is tried again when it or the settings change
+            except RefusedFiles as error:
                 self.summary, refused = error.summary, [file for file in files if str(file) in error.paths]
-        for file in files:
-            self._refused.pop(file, None)
-        self._refused |= dict.fromkeys(refused, refused and self._settings(config_status))
+        self._state_file = self._stored()
+        self._watch.note(changes, files, refused)
         if self._failure:
             log.info("Loading again.")
         self._failure, self._retry_seconds, done = "", 0.0, self.summary
@@ -110,10 +112,9 @@ class Follower:
                 f" {count(done.pageviews, 'pageview')}, {count(done.visits, 'visit')}."
             )
 
-    def _settings(self, config_status: str) -> object:
-        """Another command may have changed the stored ones."""
-        stored = state.read(open_storage(self._options.warehouse))
-        return config_status, stored.settings if stored else {}
+    def _stored(self) -> list[Entry]:
+        entries = open_storage(self._options.warehouse).entries(HOME)
+        return [entry for entry in entries if f"{HOME}/{entry.name}" == state.PATH]
 
     def _has_data(self) -> bool:
         with suppress(Error, OSError):  # a round says what is wrong

@@ -81,9 +81,9 @@ class Reader:
 
 
 @contextmanager
-def reader(site, title="The site", password="", page_seconds=600, is_live=False):
+def reader(site, title="The site", password="", page_seconds=600, is_stalled=None):
     workers = Workers(site.connect().options)
     try:
-        yield Reader(server.create_app(workers, title, password, page_seconds, is_live))
+        yield Reader(server.create_app(workers, title, password, page_seconds, is_stalled))
     finally:
         workers.close()

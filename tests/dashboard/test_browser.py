@@ -145,7 +145,7 @@ def test_an_open_page_takes_a_new_load_without_losing_its_place(tab, club_site, 
     site = Site(tmp_path)
     shutil.copytree(club_site.warehouse, site.warehouse)
     monkeypatch.setattr(recent, "minute", lambda: int(datetime(2024, 5, 13, 0, 5, tzinfo=UTC).timestamp() // 60))
-    with pages.reader(site, is_live=True) as read, read.served() as url:
+    with pages.reader(site, is_stalled=lambda: False) as read, read.served() as url:
         tab.open(f"{url}journeys?period=1d&step=/news&step=/cached", width=360)
         tab.click("#flow summary", "/news")
         tab.click("#narrow summary")

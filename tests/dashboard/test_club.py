@@ -181,5 +181,15 @@ def test_the_last_half_hour(club_site, club, monkeypatch):
     assert page.rows("recent") == ["/cached | 1", "/news | 1"]
     at(13, 0, 26)
     assert club(url).select("#recent[hidden]")  # the logs may only be late
-    with pages.reader(club_site, is_live=True) as live:
+    with pages.reader(club_site, is_stalled=lambda: False) as live:
         assert live(url).texts("#recent .now") == ["No pageview by a person has been logged in that time."]
+
+
+def test_an_open_page_learns_that_loading_has_stalled(club_site):
+    stalls = []
+    with pages.reader(club_site, is_stalled=lambda: bool(stalls)) as live:
+        before = live("/visits")
+        stalls.append(True)
+        page, version = live("/visits"), live.client.get("/version").text
+        assert (before.texts(".alarm"), page.texts(".alarm")[0][:26]) == ([], "New lines cannot be loaded")
+        assert before.select("main")[0]["data-version"] != version == page.select("main")[0]["data-version"]

@@ -87,6 +87,76 @@ def test_a_log_is_followed_under_any_new_name_and_behind_a_link_that_has_moved_o
     assert watch.changes() == {}
 
 
+@pytest.mark.parametrize(
+    ("target", "earlier", "others"),
+    [
+        ("2026-03-02.log", "2026-03-01.log 2026-02-28.log.gz", "2026-03-01.err shop-2026-03-01.log"),
+        ("2026/03/02/access.log", "2026/02/28/access.log", "2026/02/28/error.log"),
+        ("pods/web/0.log", "pods/web/0.log.20260301-101500", "pods/db/0.log"),
+        ("site1.log", "site1.log.1", "site2.log"),
+    ],
+)
+def test_a_link_stands_for_the_files_that_it_has_led_to(site, target, earlier, others):
+    for name in (target, *earlier.split(), *others.split()):
+        site.write(f"20260101/{name}", "x")
+        site.write(f"20251231/{name}", "x")
+    (link := site.folder / "20260101/current").symlink_to(target)
+    assert set(Watch([link], site.warehouse).changes()) == {link, *(link.parent / name for name in earlier.split())}
+
+
+def test_a_log_that_leaves_without_a_trace_is_told_of_but_not_one_that_rsync_replaces(site, caplog):
+    live = site.write("logs/access.log", log(0, 2))
+    watch = Watch([live], site.warehouse)
+    watch.note(found := watch.changes(), found)
+    site.write("logs/.access.log.tmp", log(0, 3)).replace(live)
+    site.write("logs/other/access.log", log(0, 3))
+    watch.note(found := watch.changes(), found)
+    assert not caplog.messages
+    live.rename(site.folder / "far.log")
+    live.write_text(log(3, 4))
+    assert list(watch.changes()) == [live]
+    assert "its earlier lines are in no file nearby" in caplog.text
+
+
+def test_a_restored_warehouse_gets_the_rotated_lines_again_and_a_deleted_one_is_not_made_anew(site, caplog):
+    live = site.write("access.log", log(0, 2))
+    following = follower(site, live)
+    following.step()
+    backup = shutil.copytree(site.warehouse, site.folder / "backup")
+    append(live, log(2, 4))
+    live.rename(site.folder / "access.log.1")
+    following.step()
+    shutil.rmtree(site.warehouse)
+    live.write_text(log(4, 5))
+    following.step()
+    assert ("has gone" in caplog.text, following.is_stalled(), site.warehouse.exists()) == (True, True, False)
+    backup.rename(site.warehouse)
+    following.step()
+    assert (requests(site), following.is_stalled()) == (5, False)
+
+
+def test_a_folder_that_cannot_be_read_is_told_of_once(site, caplog, monkeypatch):
+    """A test may run as root, whom no mode keeps out."""
+
+    def scandir(folder, list_folder=os.scandir):
+        if str(folder).rstrip("/.").endswith(closed):
+            raise PermissionError(13, "Permission denied", str(folder))
+        return list_folder(folder)
+
+    for name in ("a/access.log", "b/shop/access.log", "b/blog/access.log", "c/old/x.log", "c/lost+found/x"):
+        site.write(name, log(0, 1))
+    closed = ("/a", "/shop", "/old", "/lost+found")
+    monkeypatch.setattr(os, "scandir", scandir)
+    watch = Watch([site.folder / name for name in ("a/access.log", "b/*/access.log", "c")], site.warehouse)
+    assert watch.changes() == watch.changes()
+    assert [Path(each.split()[2]).name for each in said(caplog, logging.ERROR)] == ["a", "shop", "old"]
+    assert watch.misses_lines
+    assert f"{site.folder}/c/old cannot be read" in site.run("load", site.folder / "c", code=2).stderr
+    closed = ()
+    assert site.folder / "c/old/x.log" in watch.changes()
+    assert not watch.misses_lines
+
+
 def test_a_refused_file_is_tried_again_when_the_settings_change(site):
     live, odd = site.write("access.log", log(0, 2)), site.write("access.log.1", "no log\n")
     tried = []
@@ -140,7 +210,7 @@ def test_faults_are_told_once_and_outlived(site, caplog):
     following.step()
     append(errors, "open() failed again\n")
     following.step()
-    assert len(said(caplog, logging.ERROR)) == 1
+    assert (len(said(caplog, logging.ERROR)), following.is_stalled()) == (1, False)
 
     append(access, log(5, 8))
     with writing(site.connect().options):  # so the follower holds no lock between its rounds
@@ -180,7 +250,9 @@ def test_through_every_kind_of_rotation_the_tables_are_those_of_one_load(site, t
     live.parent.mkdir()
     following = follower(site, live)
     following.step()
-    for number, way in enumerate(("create", "copytruncate", "create\ncompress", "copytruncate\ncompress\ndateext")):
+    ways = ["create", "copytruncate", "create\ncompress", "copytruncate\ncompress\ndateext"]
+    ways += ["create\ncompress\nolddir old\ncreateolddir", "copytruncate\nolddir older\ncreateolddir"]
+    for number, way in enumerate(ways):
         text = log(10 * number, 10 * number + 10)
         append(live, text[:700])  # it ends in half a line
         following.step()
@@ -190,7 +262,7 @@ def test_through_every_kind_of_rotation_the_tables_are_those_of_one_load(site, t
         clean.write(f"logs/{number}", text)
     following.step()
     clean.run("load", clean.folder / "logs")
-    assert requests(site) == 40
+    assert requests(site) == 60
     assert site.tables() == clean.tables()
 
 
@@ -200,7 +272,8 @@ def test_the_units_command_goes_from_a_log_to_a_live_page_and_stops_cleanly(site
     live, program = site.write("logs/access.log", ""), str(Path(sys.executable).with_name("clickcomb"))
     text = unit["Service"]["ExecStart"].replace("/opt/clickcomb/bin/clickcomb", program)
     text = text.replace("/var/log/nginx", str(live.parent)).replace("/var/lib/clickcomb", str(site.warehouse))
-    command = [*shlex.split(text), "--port", "0", "--interval", "0.1"]
+    config = site.write("site.toml", "# the defaults\n")
+    command = [program, "--config", config, *shlex.split(text)[1:], "--port", "0", "--interval", "0.1"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as server:
         try:
             next(each for each in server.stderr if "Following" in each)
@@ -211,6 +284,11 @@ def test_the_units_command_goes_from_a_log_to_a_live_page_and_stops_cleanly(site
             deadline, query = time.monotonic() + 120, f"{url}api/query?metric=pageviews&include_bots=1"
             while b"9" not in urlopen(query, timeout=120).read():
                 assert time.monotonic() < deadline
+            config.write_text("timezone = ")
+            next(each for each in server.stderr if "keeps trying" in each)
+            while "load_stalled" not in urlopen(query, timeout=120).headers.get_all("Clickcomb-Warning-Code", []):
+                assert time.monotonic() < deadline
+            assert b"New lines cannot be loaded" in urlopen(url, timeout=120).read()
         finally:
             server.terminate()
         assert (server.stderr.read(), server.wait(120)) == ("", 0)
