@@ -33,7 +33,7 @@ GRACE_SECONDS = 5.0  # within which it must ask again, or its queries are cancel
 ROWS_SECONDS = 60.0  # for which /api/query and CSV wait
 _REQUEST_THREADS = 32
 _STALLED = Notice(
-    "load_stalled", "new lines cannot be loaded, so recent figures may be too low. The server's log says why."
+    "load_stalled", "some logs cannot be loaded, so recent figures may be too low. The server's log says why."
 )
 
 T = TypeVar("T")

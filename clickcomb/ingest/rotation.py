@@ -14,7 +14,8 @@ _LAST_NUMBER = re.compile(r"(?<=log)[._-]\d[\d._-]*$|\.\d+$")  # access.log.1, a
 _INNER_NUMBER = re.compile(r"[._-]\d[\dT:._-]*(?=\.[a-z]+$)")  # access.1.log, access-2026-03-01T00-00-00.000.log
 _INNER_DATE = re.compile(r"(\.\d+|[._-]\d{4}-?\d\d[\dT:._-]*)(?=\.[a-z]+$)")
 _LAST_DATE = re.compile(r"[._-]\d{4}-?\d\d[\dT:._-]*$")  # access.json-20260301
-_DATE = re.compile(r"(?<!\d)20\d\d[/._-]?[01]\d(?:[/._T-]?\d\d)*(?!\d)")
+_DAY = re.compile(r"(?<!\d)20\d\d[/._-]?(0[1-9]|1[0-2])[/._-]?[0-3]\d([/._T-]?\d\d)*(?!\d)")
+_DATE_FOLDERS = re.compile(r"(?<![^/])20\d\d([/._-]?\d\d)*(?![^/])")
 
 
 def is_recent(path: Path) -> bool:
@@ -58,10 +59,20 @@ def copies(logs: Collection[Path]) -> Iterator[Path]:
 
 def earlier_targets(link: Path) -> Iterator[Path]:
     """The files that a link to the present log has led to: its target's copies, and its path with any other date."""
-    if _DATE.search(link.name):
+    if _DAY.search(link.name):
         return
     target = link.resolve()
     common = Path(os.path.commonpath([link.parent.resolve(), target.parent]))
-    pattern = _DATE.sub(lambda date: re.sub(r"\d", "[0-9]", date[0]), glob.escape(str(target.relative_to(common))))
+    pattern = _any_day(target.relative_to(common))
     dated = (common / name for end in ("", *_SUFFIXES) for name in glob.glob(pattern + end, root_dir=common))
     yield from (file for file in (*dated, *copies([target])) if file != target)
+
+
+def _any_day(path: Path) -> str:
+    """A glob. Folders vary only where they are nothing but the date or its beginning, since others may be sites."""
+    day = re.sub(r"\D", "", found[0]) if (found := _DAY.search(path.name) or _DAY.search(str(path))) else ""
+
+    def varied(date: re.Match[str]) -> str:
+        return re.sub(r"\d", "[0-9]", date[0]) if day.startswith(re.sub(r"\D", "", date[0])) else date[0]
+
+    return f"{_DATE_FOLDERS.sub(varied, glob.escape(str(path.parent)))}/{_DAY.sub(varied, glob.escape(path.name))}"

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -26,9 +27,10 @@ class Watch:
         self._done: Statuses = {}
         self._marks: dict[Path, tracing.Mark | None] = {}
         self._moved: set[Path] = set()  # logs that the paths no longer match, whose last lines may be unread
-        self._logs: set[Path] = set()  # the files that have been loaded
+        self._logs: set[Path] = set()  # the files from which lines have been loaded
         self._refused: set[Path] = set()
         self._unreadable: set[Path] = set()  # folders
+        self._looked_at = time.time()
 
     @property
     def files(self) -> list[Path]:
@@ -36,14 +38,15 @@ class Watch:
 
     @property
     def misses_lines(self) -> bool:
-        """A refused file may be no log at all, unless it was given by name or has been one."""
-        return bool(self._unreadable) or any(file in self._logs or file in self._paths for file in self._refused)
+        """A refused file may be no log at all, unless it has been one or cannot even be opened."""
+        return bool(self._unreadable) or any(file in self._logs or not self._marks.get(file) for file in self._refused)
 
     def unmatched(self) -> list[Path]:
         return [path for path in self._paths if not any(self._matches(path))]
 
     def changes(self) -> Statuses:
         """The files that are not as `note` was last told. One that is changing this instant has no status."""
+        since, self._looked_at = self._looked_at - rotation.RECENT_SECONDS, time.time()
         self._moved = {path for path in self._moved if any(self._matches(path))}
         matches = {match for path in (*self._paths, *self._moved) for match in self._matches(path)}
         statuses = {file: intake.file_status(file) for match in matches for file in self._files(match)}
@@ -54,8 +57,8 @@ class Watch:
         self._logs, self._refused = self._logs & files, self._refused & files
         changes = {f: statuses[f] for f in sorted(f for f in files if statuses[f] != (self._done.get(f) or None))}
         before = self._marks
-        self._marks = {f: (tracing.Mark.of(f) if f in changes else None) or before.get(f) for f in files}
-        if (moved := self._traced(tracing.gone(before, self._marks))) <= self._moved:
+        self._marks = {f: tracing.Mark.of(f, before.get(f)) if f in changes else before.get(f) for f in files}
+        if (moved := self._traced(tracing.gone(before, self._marks), since)) <= self._moved:
             return changes
         self._moved |= moved
         return self.changes()
@@ -65,16 +68,16 @@ class Watch:
 
     def note(self, changes: Statuses, tried: Collection[Path] = (), refused: Collection[Path] = ()) -> None:
         self._done |= changes
-        self._logs |= {*tried} - {*refused}
+        self._logs |= {file for file in {*tried} - {*refused} if (mark := self._marks[file]) and mark.head}
         self._refused = self._refused - {*tried} | {*refused}
 
-    def _traced(self, gone: dict[Path, tracing.Mark]) -> set[Path]:
+    def _traced(self, gone: dict[Path, tracing.Mark], since: float) -> set[Path]:
         """The files that have the lines of those, and are not followed yet."""
-        found = tracing.successors(gone)
+        found = tracing.successors(gone, since)
         for file, mark in gone.items():
-            if not found[file] and mark.is_recent and file in self._logs:
+            if not found[file] and mark.has_grown and mark.written_at > since and file not in self._refused:
                 log.warn(
-                    f"{file} has begun anew, and its earlier lines are in no file nearby, so the last of them may be"
+                    f"{file} has gone or begun anew, and its lines are in no file nearby, so the last of them may be"
                     " missing. If rotation moves them to another folder, follow that too."
                 )
         followed = {mark.path for mark in self._marks.values() if mark}

@@ -55,8 +55,8 @@ class Follower:
             log.warn(f"there is no {path} yet. It is loaded when it appears.")
 
     def is_stalled(self) -> bool:
-        """Whether lines are being logged that it cannot load."""
-        return bool(self._failure) or self._watch.misses_lines
+        """Whether there are logs that it cannot load. Two failures in a row may be a short wait for the lock."""
+        return self._retry_seconds >= min(4 * self._interval, _LONGEST_RETRY_SECONDS) or self._watch.misses_lines
 
     def run(self) -> None:
         """Until `stop` is set. A KeyboardInterrupt comes through once the round has ended."""

@@ -191,5 +191,5 @@ def test_an_open_page_learns_that_loading_has_stalled(club_site):
         before = live("/visits")
         stalls.append(True)
         page, version = live("/visits"), live.client.get("/version").text
-        assert (before.texts(".alarm"), page.texts(".alarm")[0][:26]) == ([], "New lines cannot be loaded")
+        assert (before.texts(".alarm"), page.texts(".alarm")[0][:26]) == ([], "Some logs cannot be loaded")
         assert before.select("main")[0]["data-version"] != version == page.select("main")[0]["data-version"]

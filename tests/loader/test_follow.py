@@ -13,12 +13,13 @@ import threading
 import time
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.request import urlopen
 
 import pytest
 
 import clickcomb
-from clickcomb.ingest import intake
+from clickcomb.ingest import intake, watching
 from clickcomb.ingest.watching import Watch
 from clickcomb.pipeline import stages
 from clickcomb.pipeline.follow import Follower
@@ -92,6 +93,11 @@ def test_a_log_is_followed_under_any_new_name_and_behind_a_link_that_has_moved_o
     [
         ("2026-03-02.log", "2026-03-01.log 2026-02-28.log.gz", "2026-03-01.err shop-2026-03-01.log"),
         ("2026/03/02/access.log", "2026/02/28/access.log", "2026/02/28/error.log"),
+        ("2026/03/a-20260302.log", "2026/02/a-20260228.log", "2026/02/b-20260228.log"),
+        ("200101/a-20260302.log", "200101/a-20260301.log", "200102/a-20260302.log"),
+        ("conf-2026-04-01.example/a.log", "", "conf-2025-10-01.example/a.log"),
+        ("sites/2/a-20260302.log", "sites/2/a-20260301.log", "sites/3/a-20260302.log"),
+        ("conf-2026-04.log", "", "conf-2025-10.log"),
         ("pods/web/0.log", "pods/web/0.log.20260301-101500", "pods/db/0.log"),
         ("site1.log", "site1.log.1", "site2.log"),
     ],
@@ -105,17 +111,30 @@ def test_a_link_stands_for_the_files_that_it_has_led_to(site, target, earlier, o
 
 
 def test_a_log_that_leaves_without_a_trace_is_told_of_but_not_one_that_rsync_replaces(site, caplog):
-    live = site.write("logs/access.log", log(0, 2))
+    live, oldest = site.write("logs/access.log", log(0, 2)), site.write("logs/access.log.9", log(7, 8))
     watch = Watch([live], site.warehouse)
     watch.note(found := watch.changes(), found)
     site.write("logs/.access.log.tmp", log(0, 3)).replace(live)
+    os.utime(live, (0, time.time() + 1))
+    site.write("logs/.tmp", log(5, 6)).replace(oldest)
     site.write("logs/other/access.log", log(0, 3))
     watch.note(found := watch.changes(), found)
     assert not caplog.messages
     live.rename(site.folder / "far.log")
-    live.write_text(log(3, 4))
-    assert list(watch.changes()) == [live]
-    assert "its earlier lines are in no file nearby" in caplog.text
+    assert watch.changes() == {}
+    assert "its lines are in no file nearby" in caplog.text
+
+
+@pytest.mark.parametrize("text", ["", log(0, 1)], ids=["empty", "written"])
+def test_a_log_is_found_in_a_subfolder_however_long_ago_it_moved(site, monkeypatch, text):
+    live, old = site.write("logs/access.log", text), site.write("logs/old/access.log.1", "")
+    watch = Watch([live], site.warehouse)
+    watch.note(watch.changes())
+    append(live, log(1, 2))
+    live.replace(old)
+    live.touch()
+    monkeypatch.setattr(watching, "time", SimpleNamespace(time=lambda: time.time() + 86_400))
+    assert old in watch.changes()
 
 
 def test_a_restored_warehouse_gets_the_rotated_lines_again_and_a_deleted_one_is_not_made_anew(site, caplog):
@@ -128,6 +147,9 @@ def test_a_restored_warehouse_gets_the_rotated_lines_again_and_a_deleted_one_is_
     following.step()
     shutil.rmtree(site.warehouse)
     live.write_text(log(4, 5))
+    following.step()
+    assert not following.is_stalled()
+    following.step()
     following.step()
     assert ("has gone" in caplog.text, following.is_stalled(), site.warehouse.exists()) == (True, True, False)
     backup.rename(site.warehouse)
@@ -204,7 +226,7 @@ def test_a_wrong_command_ends_at_once(site, arguments, message):
 
 def test_faults_are_told_once_and_outlived(site, caplog):
     caplog.set_level(logging.INFO, "clickcomb")
-    access, errors = site.write("logs/access.log", log(0, 5)), site.write("logs/error.log", "open() failed\n")
+    access, errors = site.write("logs/access.log", log(0, 5)), site.write("logs/error.log", "")
     config = site.write("site.toml", "# the defaults\n")
     following = follower(site, access.parent, config=config)
     following.step()
@@ -288,7 +310,7 @@ def test_the_units_command_goes_from_a_log_to_a_live_page_and_stops_cleanly(site
             next(each for each in server.stderr if "keeps trying" in each)
             while "load_stalled" not in urlopen(query, timeout=120).headers.get_all("Clickcomb-Warning-Code", []):
                 assert time.monotonic() < deadline
-            assert b"New lines cannot be loaded" in urlopen(url, timeout=120).read()
+            assert b"Some logs cannot be loaded" in urlopen(url, timeout=120).read()
         finally:
             server.terminate()
         assert (server.stderr.read(), server.wait(120)) == ("", 0)

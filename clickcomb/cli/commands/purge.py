@@ -17,6 +17,7 @@ from .. import options, output
 @click.pass_obj
 def command(warehouse: Connection, /, **given: Any) -> None:
     """Close the days before a given one, for good. Their raw lines, requests and pageviews are deleted; their visits
-    and summaries stay. A closed day is never built again, and late lines for it are only counted.
+    and summaries stay. A closed day is never built again, and late lines for it are only counted. The last
+    closed day keeps its requests, since a visit may continue past midnight.
     """
     output.confirm_hint(warehouse.purge(**given))
