@@ -135,6 +135,8 @@ class Bench:
                 run = self._on_server(url, name, self.lines, sys.executable)
                 show(f"the lines on {name}", run, ratio(run, embedded, "embedded"))
                 show_stages(run)
+                few = self._on_server(url, f"{name}_few", self.lines // 1000, sys.executable)
+                show("a thousandth of them", few, f"the fixed cost is {few.seconds / run.seconds:.0%} of the load")
                 for number, (other, python) in enumerate(list(self.releases.items())[1:]):
                     theirs = self._on_server(url, f"{name}_{number}", self.lines, python)
                     show(other, theirs, f"Clickcomb takes {ratio(run, theirs, 'that')}")
