@@ -127,16 +127,14 @@ def create_app(
         futures = dict(zip(shown, submitted, strict=True))
         waiting = wait(futures.values(), page_seconds).not_done
         (heading, *panels), versions = zip(*map(finish, shown), strict=True)
-        common = "" if waiting else version if set(versions) == {version} else "mixed"
         alarms = alarm()
-        return pages.whole(
-            view, heading, {"": panels}, common and common + "!" * len(alarms), alarms
-        ), 400 if view.slip else 200
+        common = "" if waiting else _marked(version, alarms) if set(versions) == {version} else "mixed"
+        return pages.whole(view, heading, {"": panels}, common, alarms), 400 if view.slip else 200
 
     @app.get("/version")
     def current_version() -> flask.Response:
         """An open page asks for this alone, until it changes."""
-        return flask.Response(workers.memory.version + "!" * len(alarm()), mimetype="text/plain")
+        return flask.Response(_marked(workers.memory.version, alarm()), mimetype="text/plain")
 
     @app.get("/favicon.ico")
     def icon() -> tuple[str, int]:
@@ -193,6 +191,11 @@ def create_app(
         return flask.make_response({"error": message} if is_api else page.refusal(message), status, headers)
 
     return app
+
+
+def _marked(version: str, alarms: Sequence[Notice]) -> str:
+    """So that an open page asks again when an alarm begins or ends."""
+    return "-".join([version, *(each.code for each in alarms)])
 
 
 def _parameters() -> Parameters:

@@ -1,4 +1,4 @@
-"""A load that meets logrotate at work. What it cannot read then, the next load will, so it is no cause for alarm."""
+"""The names that rotation gives a log, and the signs that it is at work, which leave a file for the next load."""
 
 import glob
 import os
