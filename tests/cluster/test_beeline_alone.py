@@ -10,6 +10,7 @@ from pyhive import hive
 
 from clickcomb.pipeline import plan, stages
 from cluster.deployment import Deployment
+from cluster.servers import shell
 from localhive import process
 from support import ROOT, Site, line, shared_data
 from upgrade.fixture import Format1
@@ -46,8 +47,6 @@ def deployed(hadoop_clients, hive_url, tmp_path_factory):
     site.ship("2013-09-18", "first.log", line("2013-09-19 23:55:00", "/about", NIGHT_OWL))
     if CLASSIC.exists():
         site.ship("2013-09-18", "access.log.gz", shared_data("fensi/access.log.gz").read_bytes())
-    with (site.published / "deployed.sh").open("a") as limits:
-        limits.write("large_day_bytes=100\n")
     counting = site.beeline_that("INSERT OVERWRITE", f'grep -c threshold=-1 "$word" >>{site.folder}/large_days')
     site.said = site.daily("2013-09-17", "2013-09-18", PATH=counting).stderr
     return site
@@ -84,10 +83,14 @@ def test_daily_rebuilds_the_days_that_the_runner_would(deployed):
     assert deployed.said.endswith(f"Built {min(days)} to {max(days)}.\n")
 
 
-def test_daily_has_every_task_write_its_own_files_once_a_day_is_large(deployed):
-    project_stages = 1
-    count = len(stages.of("raw")) + len(stages.of("site")) + project_stages
-    assert (deployed.folder / "large_days").read_text().split() == ["1"] * count
+def test_daily_has_every_task_write_its_own_files_where_days_are_few_or_large(deployed, tmp_path):
+    chosen = (deployed.folder / "large_days").read_text().split()
+    assert chosen[:-1] == ["0"] * len(stages.of("raw")) + ["1"] * len(stages.of("site"))  # the last is the project's
+    with (shutil.copytree(deployed.published, tmp_path / "copy") / "deployed.sh").open("a") as limits:
+        limits.write("large_day_bytes=50\n")
+    stopping = deployed.beeline_that("INSERT OVERWRITE", f'cp "$word" {tmp_path}/sent.hql && exit 1')
+    shell(tmp_path / "copy/daily.sh", "2013-09-18", code=1, CLICKCOMB_JDBC_URL=deployed.url, PATH=stopping)
+    assert "threshold=-1" in (tmp_path / "sent.hql").read_text()
 
 
 def test_neither_script_takes_a_beeline_that_cannot_connect_for_one_that_ran(deployed):
