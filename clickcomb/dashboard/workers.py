@@ -51,8 +51,8 @@ class Workers:
         self._idle: list[tuple[SharingWarehouse, ExitStack]] = []
         self._running: dict[_Job, Warehouse] = {}
         self._lock = threading.Condition()
-        self._state_file: list[object] = []
-        self._remembered: tuple[list[object], date] | None = None  # the state and the date that the memory is of
+        self._state_file: object = None
+        self._remembered: tuple[object, date] | None = None  # the state and the date that the memory is of
         self._current_at = 0.0  # when those last held
         self._jobs: LRUCache[Hashable, _Job] = LRUCache(_KEPT_JOBS)
         self._waiting = threading.Semaphore(MOST_WAITING)
@@ -70,9 +70,8 @@ class Workers:
 
         A load saves the state at each of its steps, so the answers from before it serve until it has finished.
         """
-        folder, _, name = state.PATH.rpartition("/")
         with self._lock:
-            state_file: list[object] = [each for each in self._watched.storage.entries(folder) if each.name == name]
+            state_file = state.entry(self._watched.storage)
             if state_file != self._state_file:
                 self._watched.read_state()
                 self._state_file = state_file

@@ -73,6 +73,8 @@ class Watch:
 
     def _traced(self, gone: dict[Path, tracing.Mark], since: float) -> set[Path]:
         """The files that have the lines of those, and are not followed yet."""
+        if not gone:
+            return set()
         found = tracing.successors(gone, since)
         for file, mark in gone.items():
             if not found[file] and mark.has_grown and mark.written_at > since and file not in self._refused:

@@ -19,7 +19,7 @@ from ..common.options import Options
 from ..common.phrases import count, span
 from ..ingest import intake
 from ..ingest.watching import Statuses, Watch
-from ..storage import HOME, Entry, open_storage
+from ..storage import Entry, open_storage
 from ..warehouse import state
 from .load import RefusedFiles
 from .summary import Summary
@@ -49,7 +49,7 @@ class Follower:
         self._config_status: str | None = None  # until the first round has ended
         self._failure, self._retry_seconds = "", 0.0
         self._advised_at = 0.0
-        self._state_file: list[Entry] = []  # as the latest round left it
+        self._state_file: Entry | None = None  # as the latest round left it
         self.summary = Summary()  # of the latest round
         for path in self._watch.unmatched():
             log.warn(f"there is no {path} yet. It is loaded when it appears.")
@@ -112,9 +112,8 @@ class Follower:
                 f" {count(done.pageviews, 'pageview')}, {count(done.visits, 'visit')}."
             )
 
-    def _stored(self) -> list[Entry]:
-        entries = open_storage(self._options.warehouse).entries(HOME)
-        return [entry for entry in entries if f"{HOME}/{entry.name}" == state.PATH]
+    def _stored(self) -> Entry | None:
+        return state.entry(open_storage(self._options.warehouse))
 
     def _has_data(self) -> bool:
         with suppress(Error, OSError):  # a round says what is wrong

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..common.days import EARLIEST_DAY
 from ..common.errors import Error
-from ..storage import HOME, Storage
+from ..storage import HOME, Entry, Storage
 from .manifest import Manifest, RawFile, Rows, from_format_1
 from .schema import Imported
 
@@ -130,6 +130,11 @@ class State:
     def days(self) -> set[str]:
         """The open days that have requests."""
         return {day for file in self.raw.values() for day in file.days if day >= self.first_open_day}
+
+
+def entry(storage: Storage) -> Entry | None:
+    """The size and time of its file, which change at each save."""
+    return next((each for each in storage.entries(HOME) if f"{HOME}/{each.name}" == PATH), None)
 
 
 def read(storage: Storage) -> State | None:
